@@ -1,0 +1,5 @@
+"""PYTEST_DONT_REWRITE"""
+
+
+def _start() -> None:
+    pass

@@ -1,0 +1,65 @@
+"""The command line. Each command is a module of this package, imported only when it runs."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .usage import UsageError
+
+COMMANDS = {
+    "status": "is the hook active, and what is each patch's state here",
+    "verify": "prove each patch on this machine: run its reproducer off, then on",
+    "list": "every patch in the catalogue",
+    "explain": "one patch: the bug, its releases, what it touches",
+    "check": "the known bugs of the versions that a requirements or lock file pins",
+    "lock": "write the set of patches for this environment, or compare with it",
+    "new": "start a patch of your own",
+    "embed-cubin": "embed a cubin or PTX image in an object file",
+    "pack": "build a module pack from a library's fatbins and ZLUDA's cache",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    command, *arguments = (sys.argv[1:] if argv is None else argv) or [""]
+    for stream in (sys.stdout, sys.stderr):
+        # Paths and third-party docstrings can hold characters that the locale lacks.
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(command, arguments)
+        if sys.stdout:
+            sys.stdout.flush()
+        return status
+    except UsageError as error:
+        name = f"autopatch {command}" if command in COMMANDS else "autopatch"
+        print(f"{name}: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would flush stdout again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def _dispatch(command: str, arguments: list[str]) -> int:
+    if command in ("-h", "--help", "help"):
+        print("usage: autopatch COMMAND [--help] ...\n")
+        for name, summary in COMMANDS.items():
+            print(f"  {name:<13}{summary}")
+        return 0
+    if command == "--version":
+        from importlib.metadata import version
+
+        print("autopatch", version("autopatch"))
+        return 0
+    if command not in COMMANDS:
+        problem = f"unknown command {command!r}" if command else "a command is needed"
+        raise UsageError(f"{problem}; choose from {', '.join(COMMANDS)}")
+    try:
+        module = __import__(f"{__name__}.{command.replace('-', '_')}", fromlist=["main"])
+    except ModuleNotFoundError as error:
+        raise UsageError(f"{error.name} is not installed; reinstall autopatch") from error
+    status: int = module.main(arguments)
+    return status

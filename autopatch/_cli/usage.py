@@ -1,0 +1,18 @@
+"""How every command refuses bad usage: one line on stderr, and exit status 2."""
+
+from __future__ import annotations
+
+import argparse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+
+class UsageError(Exception):
+    """Bad usage or unusable input. The dispatcher prints the message and exits 2."""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {' '.join(message.splitlines())} (see --help)\n")

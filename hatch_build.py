@@ -26,5 +26,4 @@ class ChooseFiles(BuildHookInterface):  # type: ignore[type-arg]
             build_data["force_include"] = {
                 str(root / "autopatch"): "autopatch",
                 str(root / "patches"): "autopatch/patches",
-                str(root / "autopatch.pth"): "autopatch.pth",
             }

@@ -1,0 +1,106 @@
+"""The pytest plugin. Until a patched library is in play it loads nothing of the engine."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from typing import Any
+
+import pytest
+
+import autopatch
+
+# Not in `config.stash`: this module loads in any pytest that the environment has, however old.
+_worker_failures: dict[str, str] = {}
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("autopatch")
+    group.addoption(
+        "--autopatch-require",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="stop unless this patch is in force or is not needed (may be repeated)",
+    )
+    group.addoption("--autopatch-off", action="store_true", help="run the tests unpatched")
+    parser.addini("autopatch_require", "patches that must be in force or not needed", type="args")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    # Before any conftest.py imports a library.
+    if early_config.known_args_namespace.autopatch_off:
+        _turn_off(early_config)
+
+
+def _turn_off(config: pytest.Config) -> None:
+    environment = pytest.MonkeyPatch()
+    environment.setenv("AUTOPATCH_DISABLE", "1")  # for xdist's workers, and the tests' children
+    config.add_cleanup(environment.undo)
+    autopatch._started = False
+    autopatch._libraries.clear()
+    if engine := sys.modules.get("autopatch._engine"):  # Another plugin imported a library.
+        engine.roll_back_everything("pytest runs with --autopatch-off")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    config = session.config
+    words = list(config.getoption("autopatch_require"))
+    if not config.getoption("autopatch_off"):  # The flag overrides the file's setting.
+        words += config.getini("autopatch_require")
+    ids = " ".join(words).replace(",", " ").replace(";", " ").split()
+    if ids:
+        try:
+            autopatch.require(*ids)
+        except autopatch.AutopatchError as error:
+            raise pytest.UsageError(f"autopatch: {error}") from None
+
+
+def pytest_report_header(config: pytest.Config) -> str:
+    if config.getoption("autopatch_off"):
+        return "autopatch: off (--autopatch-off)"
+    if not autopatch._started:
+        return "autopatch: off (`python -m autopatch status` says why)"
+    if not any(name in sys.modules or _is_installed(name) for name in autopatch._libraries):
+        return "autopatch: no patch selected"
+    from ._survey import Survey
+
+    survey = Survey()
+    selected = [record.entry.id for record in survey.records if record.selected]
+    return f"autopatch: digest {survey.digest()}, selected: {', '.join(selected) or 'none'}"
+
+
+def _is_installed(library: str) -> bool:
+    try:
+        return find_spec(library) is not None
+    except ImportError:  # Another finder blocks it.
+        return False
+
+
+def _failures() -> Iterator[tuple[str, str]]:
+    engine = sys.modules.get("autopatch._engine")
+    for selection in engine.selections.values() if engine else ():
+        for record in selection.records:
+            if record.state == "failed":
+                yield record.entry.id, record.reason
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    if hasattr(session.config, "workeroutput"):
+        session.config.workeroutput["autopatch_failures"] = dict(_failures())
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node: Any) -> None:
+    _worker_failures.update(getattr(node, "workeroutput", {}).get("autopatch_failures", {}))
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    failures = _worker_failures | dict(_failures())
+    if failures:
+        terminalreporter.section("autopatch", red=True)
+        for patch_id, reason in sorted(failures.items()):
+            terminalreporter.line(f"patch {patch_id} failed: {reason}")

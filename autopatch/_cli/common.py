@@ -1,0 +1,51 @@
+"""What the catalogue commands share."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from .. import _catalogue, _declared, _lock_path, _names
+from .._catalogue import Entry
+from .._patch import Patch
+from .usage import UsageError
+
+SCHEMA = 1
+
+
+def print_json(**fields: Any) -> None:
+    print(json.dumps({"schema": SCHEMA, **fields}, indent=2))
+
+
+def stdout_reserved() -> contextlib.AbstractContextManager[object]:
+    """Patch files may print, and stdout is for the command's result."""
+    return contextlib.redirect_stdout(sys.stderr)
+
+
+def resolve(words: Iterable[str]) -> list[Entry]:
+    try:
+        return _names.resolve(words, _catalogue.all_entries())
+    except _names.UnknownName as error:
+        raise UsageError(str(error)) from None
+
+
+def declared(entry: Entry) -> Patch | None:
+    """A patch's fields. Its file is run only where they are computed, and never under a lock."""
+    patch = _declared.declaration(entry)
+    if patch or _lock_path():
+        return patch
+    try:
+        with stdout_reserved():
+            return entry.load()
+    except (Exception, SystemExit):
+        return None  # `status` says why.
+
+
+def releases(patch: Patch) -> str:
+    text = " or ".join(specifier or "any" for specifier in patch.affects) or "no published release"
+    for name, wanted in patch.requires.items():
+        text += f", beside {name} {wanted if isinstance(wanted, str) else ' or '.join(wanted)}"
+    return text

@@ -1,0 +1,55 @@
+"""`autopatch explain`: one patch's story, its releases, and its state here."""
+
+from __future__ import annotations
+
+from .. import _catalogue, _declared, _names, _survey
+from .._catalogue import Entry
+from .._settings import normalize
+from .common import declared, releases, stdout_reserved
+from .usage import Parser, UsageError
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser(prog="autopatch explain", description="Describe one patch.")
+    parser.add_argument("id", metavar="ID", help="a patch's id, as `autopatch list` shows it")
+    entry = _find(parser.parse_args(argv).id)
+
+    with stdout_reserved():
+        records = _survey.selection_of(entry.library).records
+    record = next(record for record in records if record.entry.id == entry.id)
+    patch = record.patch or declared(entry)
+    facts: list[tuple[str, str | None]] = []
+    if patch:
+        facts += [
+            ("Kind", patch.kind),
+            ("Affects", f"{patch.distribution or entry.library} {releases(patch)}"),
+            ("Tested", patch.tested and f"up to {patch.tested}"),
+            ("Upstream", patch.upstream),
+        ]
+    hooks = [f"{hook.when} {hook}" for hook in record.hooks] or _declared.hooks(entry)
+    facts += [
+        ("Here", f"{record.state}: {_survey.reason(record)}"),
+        *(("Touches", touch) for touch in hooks + _declared.changes(entry)),
+        ("Turn on", f"AUTOPATCH_ENABLE={entry.id}" if patch and patch.opt_in else None),
+        ("Turn off", f"AUTOPATCH_DISABLE={entry.id}"),
+        ("Source", entry.file),
+        *(("Replaces", folder) for folder in entry.overrides),
+        *(("Reproducer", path) for path in entry.reproducers()),
+    ]
+    print(f"{entry.id}\n\n{_declared.docstring(entry) or '(no description)'}\n")
+    previous = None
+    for label, text in facts:
+        if text:
+            print(f"{'' if label == previous else label + ':':<12}{text}")
+            previous = label
+    return 0
+
+
+def _find(word: str) -> Entry:
+    entries = _catalogue.all_entries()
+    for entry in entries:
+        if normalize(entry.id) == normalize(word):
+            return entry
+    if any(normalize(entry.library) == normalize(word) for entry in entries):
+        raise UsageError(f"{word} is a library; `autopatch list` shows the ids of its patches")
+    raise UsageError(f"no patch has the id {word!r}{_names.suggestion(word, entries)}")

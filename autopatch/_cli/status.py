@@ -1,0 +1,151 @@
+"""`autopatch status`: is the hook active, and what is each patch's state here."""
+
+from __future__ import annotations
+
+import collections
+import itertools
+import os
+import site
+import sys
+from typing import Any
+
+import autopatch
+
+from .. import _names, _require, _settings
+from .._survey import Survey, hook_is_active
+from .common import print_json, stdout_reserved
+from .usage import Parser
+
+_FOLDED = ("unaffected", "untested")
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser(prog="autopatch status", description="Show each patch's state here.")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument(
+        "--import",
+        dest="load",
+        action="store_true",
+        help="import the patched modules first, so that pending patches are applied",
+    )
+    options = parser.parse_args(argv)
+
+    with stdout_reserved():
+        survey = Survey()
+        notes = _notes(survey)
+        if options.load:
+            notes += _import_targets(survey)
+            survey = Survey()
+    rows, mismatches, active = survey.rows(), survey.lock_mismatches(), hook_is_active()
+    why_inactive = None if active else _why_inactive()
+    if options.json:
+        print_json(
+            active=active,
+            digest=survey.digest(),
+            patches=rows,
+            why_inactive=why_inactive,
+            lock=autopatch._lock_path(),
+            lock_mismatches=mismatches,
+            notes=notes,
+        )
+    else:
+        if active:
+            print(f"autopatch is active. Digest: {survey.digest()}")
+        else:
+            print(f"autopatch is not active: {why_inactive}")
+        _print_libraries(rows)
+        if autopatch._lock_path() and not mismatches:
+            print(f"The lock {autopatch._lock_path()} matches.")
+        for mismatch in mismatches:
+            print(f"Lock mismatch: {mismatch}")
+        for note in notes:
+            print(f"Note: {note}")
+
+    if not active:
+        return 0 if _settings.is_on("AUTOPATCH_DISABLE") else 1
+    return 1 if mismatches or any(row["state"] == "failed" for row in rows) else 0
+
+
+def _import_targets(survey: Survey) -> list[str]:
+    problems = []
+    for record in survey.records:
+        if record.state in ("pending", "applied"):
+            problem = _require.bring_into_force(record.entry)
+            if problem and "`import " in problem:
+                problems.append(problem.removeprefix("is still pending: "))
+    return list(dict.fromkeys(problems))
+
+
+def _why_inactive() -> str:
+    if _settings.is_on("AUTOPATCH_DISABLE"):
+        return f"AUTOPATCH_DISABLE={os.environ['AUTOPATCH_DISABLE']}. Unset it to apply patches."
+    if sys.flags.no_site:
+        return "python -S runs no .pth file. Drop -S, or call autopatch.install() in the program."
+    if autopatch._started:
+        return "other code took its finder off sys.meta_path. Call autopatch.install() after it."
+    home = os.path.dirname(autopatch.__path__[0])
+    pth = os.path.join(home, "autopatch.pth")
+    if os.path.isfile(os.path.join(home, "pyproject.toml")):
+        return f"it runs from the checkout {home}. Install it with `pip install .` in a venv."
+    if not os.path.isfile(pth):
+        return f"{pth} is missing. Reinstall autopatch."
+    if home not in (*site.getsitepackages(), site.getusersitepackages()):
+        return (
+            f"Python runs .pth files only in site-packages, and autopatch is in {home}."
+            " Call autopatch.install() in the program, or site.addsitedir() on that folder."
+        )
+    return f"Python did not run {pth}. Reinstall autopatch, or call autopatch.install()."
+
+
+def _print_libraries(rows: list[dict[str, Any]]) -> None:
+    absent = []
+    for library, group in itertools.groupby(rows, key=lambda row: row["library"]):
+        present = [row for row in group if row["state"] != "absent"]
+        if not present:
+            absent.append(library)
+            continue
+        version = next((row["version"] for row in present if row["version"]), "(version unknown)")
+        counts = collections.Counter(row["state"] for row in present)
+        tally = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
+        print(f"\n{library} {version}: {tally}")
+        if _settings.is_on("AUTOPATCH_DISABLE"):
+            continue
+        shown = [row for row in present if row["state"] not in _FOLDED]
+        width = max((len(row["id"]) for row in shown), default=0)
+        for row in shown:
+            says_more = row["state"] in ("failed", "disabled") or row["reason"] == "late"
+            remark = row["reason"] if says_more else row["kind"]
+            print(f"  {row['state']:<9}{row['id']:<{width}}  {remark}")
+        if untested := [row for row in present if row["state"] == "untested"]:
+            print(f"  {len(untested)} left alone: {untested[0]['reason']}. Try `autopatch verify`.")
+    print()
+    if any(row["state"] == "pending" for row in rows) and hook_is_active():
+        print("A pending patch is applied when its module loads. `status --import` loads them.")
+    if absent:
+        print(f"Not installed: {', '.join(absent)}")
+
+
+def _notes(survey: Survey) -> list[str]:
+    entries = [record.entry for record in survey.records]
+    notes = [
+        f"{entry.id} is in {entry.folder}, which replaces {' and '.join(entry.overrides)}"
+        for entry in entries
+        if entry.overrides
+    ]
+    settings = _settings.Settings()
+    for variable, names in (("DISABLE", settings.disable), ("ENABLE", settings.enable)):
+        notes += [
+            f"AUTOPATCH_{variable} names {word!r}, which matches no patch"
+            + _names.suggestion(word, entries)
+            for word in names.words
+            if not any(_settings.word_matches(word, entry.id) for entry in entries)
+        ]
+    for variable in ("AUTOPATCH_PATH", "AUTOPATCH_ENABLE"):
+        if sys.flags.ignore_environment and os.environ.get(variable):
+            notes.append(f"{variable} is ignored under python -I and -E")
+    for folder in filter(str.strip, os.environ.get("AUTOPATCH_PATH", "").split(os.pathsep)):
+        if os.path.normpath(folder) == os.curdir:
+            notes.append("'.' on AUTOPATCH_PATH is ignored: name the folder by its path")
+        elif not autopatch._list(autopatch._anchor(folder)):
+            notes.append(f"{folder} on AUTOPATCH_PATH is missing, empty or unreadable")
+    return notes

@@ -1,0 +1,85 @@
+"""What a patch file says of itself, read without running it."""
+
+from __future__ import annotations
+
+import ast
+
+from ._catalogue import Entry
+from ._patch import Patch
+
+
+def _parse(entry: Entry) -> ast.Module | None:
+    try:
+        with open(entry.file, "rb") as file:
+            return ast.parse(file.read(), entry.file)
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return None
+
+
+def docstring(entry: Entry) -> str:
+    tree = _parse(entry)
+    return (tree and ast.get_docstring(tree)) or ""
+
+
+def title(entry: Entry) -> str:
+    return " ".join(docstring(entry).partition("\n\n")[0].split())
+
+
+def hooks(entry: Entry) -> list[str]:
+    return [
+        f"{method} {' or '.join(map(_text, call.args))}"
+        for method, call in _calls(entry, ("after", "after_file", "around"))
+    ]
+
+
+def changes(entry: Entry) -> list[str]:
+    """The attributes and table entries that the file changes, in its own words."""
+    found = [
+        f"sets {_text(call.args[0])}[{ast.unparse(call.args[1])}]"
+        if method == "set_item"
+        else f"{method}s {_text(call.args[0])}.{_text(call.args[1])}"
+        for method, call in _calls(entry, ("set", "set_item", "wrap"))
+        if len(call.args) >= 2
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _calls(entry: Entry, methods: tuple[str, ...]) -> list[tuple[str, ast.Call]]:
+    tree = _parse(entry)
+    calls = [
+        (node.func.attr, node)
+        for node in (ast.walk(tree) if tree else ())
+        if isinstance(node, ast.Call)
+        and isinstance(node.func, ast.Attribute)
+        and node.func.attr in methods
+        and ast.unparse(node.func.value) == "patch"
+    ]
+    return sorted(calls, key=lambda found: found[1].lineno)
+
+
+def _text(node: ast.expr) -> str:
+    return str(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
+
+
+def declaration(entry: Entry) -> Patch | None:
+    """A patch without hooks, or None unless the file assigns one `Patch(...)` of literals."""
+    tree = _parse(entry)
+    if tree is None:
+        return None
+    calls = [
+        statement.value
+        for statement in tree.body
+        if isinstance(statement, ast.Assign)
+        and isinstance(statement.value, ast.Call)
+        and ast.unparse(statement.value.func) in ("Patch", "autopatch.Patch")
+    ]
+    if len(calls) != 1:
+        return None
+    try:
+        patch = Patch(**{str(word.arg): ast.literal_eval(word.value) for word in calls[0].keywords})
+    except (ValueError, TypeError, AttributeError):
+        return None
+    patch.id = entry.id
+    if any(isinstance(node, ast.Attribute) and node.attr == "probe" for node in ast.walk(tree)):
+        patch.probe(bool)  # Selection asks only whether there is one.
+    return patch

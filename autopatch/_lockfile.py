@@ -1,0 +1,76 @@
+"""The text of a lock file."""
+
+from __future__ import annotations
+
+import os
+
+HEADER = "autopatch-lock"
+FORMAT = 1
+MAX_BYTES = 4 << 20
+NO_VERSION = "unknown"
+_HINT = "# patch, library version, content hash. Written by `python -m autopatch lock`."
+
+# By patch id: the library's version and the patch's content hash.
+Locked = dict[str, tuple[str, str]]
+
+
+class LockError(Exception):
+    """The lock file is missing or cannot be understood."""
+
+
+def render(locked: Locked) -> bytes:
+    lines = [
+        f"{name} {version} sha256:{hash_}" for name, (version, hash_) in sorted(locked.items())
+    ]
+    return "\n".join([f"{HEADER} {FORMAT}", _HINT, *lines, ""]).encode("utf-8", "surrogateescape")
+
+
+def read(path: str) -> Locked:
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise LockError(f"the lock {path} is not a file")  # Opening a pipe would block.
+        with open(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise LockError(f"the lock {path} cannot be read: {error.strerror}") from None
+    try:
+        return _parse(data)
+    except ValueError as error:
+        raise LockError(f"the lock {path} cannot be read: {error}") from None
+
+
+def _parse(data: bytes) -> Locked:
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        text = data.decode("utf-16")
+    else:
+        text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
+    lines = [
+        (number, line.strip())
+        for number, line in enumerate(text.splitlines(), 1)
+        if line.strip() and not line.lstrip().startswith("#")
+    ]
+    header = lines[0][1].split() if lines else []
+    if len(header) != 2 or header[0] != HEADER:
+        raise ValueError(f"it does not start with '{HEADER} {FORMAT}'")
+    if header[1] != str(FORMAT):
+        raise ValueError(f"it has format {header[1]}, which needs a newer autopatch")
+    locked: Locked = {}
+    for number, line in lines[1:]:
+        fields = line.rsplit(None, 2)
+        hash_ = fields[-1].removeprefix("sha256:")
+        if len(fields) != 3 or "." not in fields[0] or len(hash_) != 64:
+            raise ValueError(f"line {number} is not 'ID VERSION sha256:HASH'")
+        if fields[0] in locked:
+            raise ValueError(f"line {number} names {fields[0]} a second time")
+        locked[fields[0]] = (fields[1], hash_)
+    return locked
+
+
+def libraries_in(path: str) -> list[str]:
+    """These are watched even without a folder, so that a patch that is gone gets its warning."""
+    try:
+        return [patch_id.partition(".")[0] for patch_id in read(path)]
+    except LockError:
+        return []  # The first watched import reports it.

@@ -1,0 +1,49 @@
+"""What the engine says on stderr. Saying it never fails the program."""
+
+import os
+import sys
+
+
+class AutopatchError(RuntimeError):
+    """A patch is not in force, and `AUTOPATCH_STRICT` or `require` demands it.
+
+    Not an ImportError, which the optional imports of most libraries would swallow.
+    """
+
+    __module__ = "autopatch"
+
+
+class AutopatchWarning(RuntimeWarning):
+    """A patch failed, or the lock does not match. The import goes on."""
+
+    __module__ = "autopatch"
+
+
+def describe(error: BaseException) -> str:
+    try:
+        text = " ".join(str(error).split())
+    except Exception:
+        text = "<unprintable>"
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def log(message: str) -> None:
+    if sys.stderr is not None:
+        try:
+            sys.stderr.write(f"autopatch[{os.getpid()}]: {message}\n")
+        except (OSError, ValueError):
+            return  # stderr is closed
+
+
+def warn(message: str) -> None:
+    import warnings
+
+    warning = AutopatchWarning(f"autopatch: {message}")
+    try:
+        try:
+            # No registry and no source line: neither would tell the user anything.
+            warnings.warn_explicit(warning, AutopatchWarning, "<autopatch>", 0, "autopatch")
+        except AutopatchWarning:  # -W error
+            warnings.showwarning(warning, AutopatchWarning, "<autopatch>", 0)
+    except (OSError, ValueError):
+        return  # stderr is closed

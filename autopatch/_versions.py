@@ -1,0 +1,128 @@
+"""PEP 440 versions and specifiers.
+
+Importing `packaging` would take more than the engine's whole share of `import jax`. The tests
+hold this module to the same answers.
+"""
+
+from __future__ import annotations
+
+_PRE_RANKS = {"a": 0, "alpha": 0, "b": 1, "beta": 1, "rc": 2, "c": 2, "pre": 2, "preview": 2}
+_DEV_ONLY, _FINAL = (-1, 0), (3, 0)
+_DIGITS = "0123456789"
+_OPERATORS = ("===", "==", "!=", "<=", ">=", "~=", "<", ">")
+
+
+class Version:
+    """A version without its local label: `1.4+cu128` is release 1.4. Order by `key`."""
+
+    __slots__ = ("base", "epoch", "is_final", "is_post", "key", "release")
+
+    def __init__(self, text: str) -> None:
+        rest = text.strip().lower().removeprefix("v").partition("+")[0]
+        epoch, _, rest = rest.rpartition("!")
+        suffix = rest.lstrip(_DIGITS + ".")
+        numbers = rest[: len(rest) - len(suffix)]
+        try:
+            self.epoch = int(epoch or 0)
+            self.release = tuple(
+                map(int, (numbers.removesuffix(".") if suffix else numbers).split("."))
+            )
+            pre, post, dev = _read_suffix(suffix)
+        except ValueError:
+            raise ValueError(f"{text!r} is not a PEP 440 version") from None
+        release = self.release
+        while release and not release[-1]:
+            release = release[:-1]
+        self.base = (self.epoch, release)
+        self.is_final = pre is None and dev is None
+        self.is_post = post is not None
+        if pre is None:
+            pre = _DEV_ONLY if dev is not None and post is None else _FINAL
+        self.key = (self.base, pre, -1 if post is None else post, (dev is None, dev or 0))
+
+    def starts_with(self, epoch: int, prefix: tuple[int, ...]) -> bool:
+        return self.epoch == epoch and (self.release + (0,) * len(prefix))[: len(prefix)] == prefix
+
+    def as_release(self) -> Version:
+        """The release that a dev build or a pre-release leads to."""
+        if self.is_final:
+            return self
+        return Version(f"{self.epoch}!{'.'.join(map(str, self.release))}")
+
+
+def _read_suffix(suffix: str) -> tuple[tuple[int, int] | None, int | None, int | None]:
+    pre = post = dev = None
+    while suffix:
+        if suffix[0] == "-" and suffix[1:2].isdigit():
+            suffix = "post" + suffix[1:]
+        suffix = suffix.lstrip("._-")
+        after_word = suffix.lstrip("abcdefghijklmnopqrstuvwxyz")
+        word = suffix[: len(suffix) - len(after_word)]
+        if after_word[1:2].isdigit():
+            after_word = after_word.lstrip("._-")
+        suffix = after_word.lstrip(_DIGITS)
+        number = int(after_word[: len(after_word) - len(suffix)] or 0)
+        if word in _PRE_RANKS and (pre, post, dev) == (None, None, None):
+            pre = (_PRE_RANKS[word], number)
+        elif word in ("post", "rev", "r") and post is None and dev is None:
+            post = number
+        elif word == "dev" and dev is None:
+            dev = number
+        else:
+            raise ValueError(word)
+    return pre, post, dev
+
+
+def parse(text: str | None) -> Version | None:
+    """None for a missing version, or one such as "unknown"."""
+    try:
+        return Version(text or "")
+    except ValueError:
+        return None
+
+
+class Specifier:
+    """Comma-separated clauses such as `>=1.2,<1.5`, all of which must hold."""
+
+    __slots__ = ("clauses", "text")
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.clauses = [
+            _read_clause(clause.strip()) for clause in text.split(",") if clause.strip()
+        ]
+
+    def admits(self, version: Version) -> bool:
+        """Whether a final release matches."""
+        return all(_holds(operator, bound, version) for operator, bound in self.clauses)
+
+    def names(self, version: Version) -> bool:
+        """Whether `==` spells out exactly this version, which may be a pre-release."""
+        return any(op == "==" and bound.key == version.key for op, bound in self.clauses)
+
+
+def _read_clause(clause: str) -> tuple[str, Version]:
+    for operator in _OPERATORS:
+        if clause.startswith(operator):
+            bound = clause[len(operator) :]
+            if operator in ("==", "!=") and bound.endswith(".*"):
+                return operator + "*", Version(bound[:-2])
+            version = Version(bound)
+            if operator != "~=" or len(version.release) > 1:
+                return "==" if operator == "===" else operator, version
+    raise ValueError(f"{clause!r} is not a PEP 440 specifier, such as '>=1.2' or '==1.7'")
+
+
+def _holds(operator: str, bound: Version, version: Version) -> bool:
+    if operator in ("==*", "!=*"):
+        return version.starts_with(bound.epoch, bound.release) == (operator == "==*")
+    if operator == "~=":
+        return version.key >= bound.key and version.starts_with(bound.epoch, bound.release[:-1])
+    if version.key == bound.key:
+        return operator in ("==", "<=", ">=")
+    if version.key < bound.key:
+        return operator in ("!=", "<", "<=")
+    if operator == ">":
+        # PEP 440: `>1.7` does not admit 1.7.post1.
+        return not (version.base == bound.base and bound.is_final and not bound.is_post)
+    return operator in ("!=", ">=")

@@ -1,0 +1,170 @@
+"""python -m tools.matrix [LIBRARY ...]: measure each release, and compare with the patches."""
+
+from __future__ import annotations
+
+import argparse
+import collections
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from . import store
+from .environments import HERE, ROOT, Environment, InstallError, environments, libraries
+from .judgement import disagreements, off_result
+
+
+class Run:
+    """Commands in one environment."""
+
+    def __init__(self, environment: Environment, tree: Path | None) -> None:
+        self.environment = environment
+        self.python = environment.prepare()
+        self.variables = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("AUTOPATCH_", "PYTHON"))
+        }
+        self.variables["PATH"] = f"{self.python.parent}{os.pathsep}{os.environ['PATH']}"
+        if tree:
+            self.variables["PYTHONPATH"] = str(tree.resolve())
+
+    def call(self, *arguments: str, **variables: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [self.python, *arguments],
+            env=self.variables | variables,
+            cwd=self.environment.venv,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    def ask(self, question: str, *rest: str) -> dict[str, Any]:
+        library = self.environment.library
+        path = [self.variables.get("PYTHONPATH"), str(ROOT / "patches" / library)]
+        with tempfile.NamedTemporaryFile("r") as output:
+            done = self.call(
+                *(str(HERE / "inside.py"), question, output.name, library, *rest),
+                PYTHONPATH=os.pathsep.join(filter(None, path)),
+            )
+            if done.returncode:
+                raise InstallError(done.stderr.strip()[-500:])
+            answer: dict[str, Any] = json.load(output)
+        return answer
+
+    def verify(self, names: list[str], jobs: int) -> list[dict[str, Any]]:
+        ids = [f"{self.environment.library}.{name}" for name in names]
+        done = self.call("-m", "autopatch", "verify", "--json", f"--jobs={jobs}", *ids)
+        if not done.stdout:
+            raise InstallError(done.stderr.strip()[-500:])
+        rows: list[dict[str, Any]] = json.loads(done.stdout)["patches"]
+        return rows
+
+
+def measure(run: Run, declared: dict[str, Any], options: argparse.Namespace) -> None:
+    """Run what has no current result, and store it."""
+    library, name = run.environment.library, run.environment.name
+    stored = {} if options.fresh else store.load(library).get(name, {})
+    codes = {patch: store.code_hash(library, patch) for patch in declared}
+    stale = [
+        patch
+        for patch, fields in declared.items()
+        if stored.get(patch, {}).get("code") != codes[patch]
+        or stored[patch]["verdict"] == "broken"
+        or (fields["selected"] and not stored[patch]["selected"])
+        or (not fields["selected"] and stored[patch]["off"] == "shows")
+    ]
+    if not stale:
+        return
+    has_probe = [patch for patch in stale if declared[patch]["has_probe"]]
+    probes = run.ask("probed", run.environment.prelude) if has_probe else {}
+    rows = {}
+    for verified in run.verify(stale, options.jobs):
+        patch = verified["id"].partition(".")[2]
+        row = rows[patch] = {
+            "code": codes[patch],
+            "selected": declared[patch]["selected"],
+            "off": off_result(verified["reproducers"]),
+            "verdict": verified["verdict"],
+        }
+        if patch in has_probe:
+            row["probe"] = _portable(probes[patch])
+        if verified["verdict"] not in ("fixed", "not-affected"):
+            row["detail"] = _portable(verified["detail"])
+    store.save(library, name, rows)
+
+
+def _portable(text: str) -> str:
+    """Shortened, and without this machine's folders."""
+    words = [os.path.basename(word) if word.count("/") > 1 else word for word in text.split()]
+    return " ".join(words)[:200]
+
+
+def check(environment: Environment, options: argparse.Namespace) -> list[str]:
+    label = f"{environment.library} {environment.name}"
+    tree = None
+    if environment.tree_source is not None:
+        tree = options.trees and options.trees / environment.name / environment.tree_source
+        if not (tree and tree.is_dir()):
+            print(f"{label}: skipped, it needs a git tree under --trees")
+            return []
+    run = Run(environment, tree)
+    declared = {
+        patch: fields
+        for patch, fields in run.ask("declared").items()
+        if all(patch in only for only in (options.patch, environment.only_patches) if only)
+    }
+    measure(run, declared, options)
+    seen = store.load(environment.library).get(environment.name, {})
+    counts = collections.Counter(seen[patch]["verdict"] for patch in declared)
+    print(
+        f"{label}: {', '.join(f'{count} {verdict}' for verdict, count in sorted(counts.items()))}"
+    )
+    return [
+        f"{label}: {patch}: {problem}"
+        for patch, fields in declared.items()
+        for problem in disagreements(seen[patch], fields, environment.is_variant)
+    ]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m tools.matrix", description=__doc__)
+    parser.add_argument("libraries", nargs="*", metavar="LIBRARY", help="default: all")
+    parser.add_argument("--release", nargs="+", action="extend", help="only these environments")
+    parser.add_argument("--patch", nargs="+", action="extend", help="only these patch names")
+    parser.add_argument("--trees", type=Path, help="a folder of git trees, named as the variants")
+    parser.add_argument("--fresh", action="store_true", help="reuse no stored result")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes at once")
+    options = parser.parse_args()
+    if unknown := set(options.libraries) - set(libraries()):
+        parser.error(f"no releases are listed for {', '.join(unknown)}")
+    chosen = [
+        environment
+        for library in options.libraries or libraries()
+        for environment in environments(library)
+        if not options.release or environment.name in options.release
+    ]
+    if unknown := set(options.release or ()) - {environment.name for environment in chosen}:
+        parser.error(f"no environment is named {', '.join(unknown)}")
+    known = {name for each in chosen for name in store.patch_names(each.library)}
+    if unknown := set(options.patch or ()) - known:
+        parser.error(f"no patch is named {', '.join(unknown)}")
+
+    problems = 0
+    for environment in chosen:
+        try:
+            found = check(environment, options)
+        except InstallError as error:
+            found = [f"{environment.library} {environment.name}: cannot run: {error}"]
+        problems += len(found)
+        for problem in found:
+            print(f"DISAGREES {problem}", flush=True)
+    print(f"{problems} disagreements")
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from array import array
 from math import gcd
+from operator import attrgetter
 
 from .. import _elf
 from .._elf import ElfError, Section
@@ -22,8 +23,8 @@ _OTHER_FILE_TYPES = {2: "an executable", 3: "a shared library or executable", 4:
 _EM_MIPS = 8
 _LTO_SECTIONS = (b".gnu.lto_", b".llvm.lto\0")
 _LTO_ADVICE = "the linker would rebuild its code without the image; compile it with -fno-lto"
-# The offset of a new section until it is laid out: it sorts last, and suits any alignment.
-_UNPLACED = 1 << 64
+# The offset of new contents until they are laid out, and so the most that they are aligned to.
+_UNPLACED = 16
 
 
 class RelocatableObject:
@@ -45,10 +46,13 @@ class RelocatableObject:
     def contents(self, section: Section) -> bytes:
         changed = self._changed.get(section)
         if changed is None:
-            return self._data[section.offset : section.offset + section.file_size]
+            return self._data[section.offset : section.offset + section.size]
         return changed
 
     def set_contents(self, section: Section, contents: bytes) -> None:
+        if contents and not section.size:
+            section.offset = _UNPLACED
+            self._file_order.append(section)
         self._changed[section] = contents
         section.size = len(contents)
 
@@ -79,12 +83,9 @@ class RelocatableObject:
         entry_size: int = 0,
     ) -> int:
         name_offset = self.add_string(self._names_index, name)
-        section = Section(
-            (name_offset, kind, flags, 0, _UNPLACED, 0, link, 0, alignment, entry_size)
-        )
+        section = Section((name_offset, kind, flags, 0, 0, 0, link, 0, alignment, entry_size))
         self.set_contents(section, contents)
         self.sections.append(section)
-        self._file_order.append(section)
         return len(self.sections) - 1
 
     def lay_out(self) -> list[bytes | memoryview]:
@@ -92,17 +93,15 @@ class RelocatableObject:
         chunks: list[bytes | memoryview] = []
         position = _elf.HEADER.size
         for section in self._file_order:
-            size = section.file_size
             # Only as aligned as it was in the input, or a declared alignment of 2**40 would be
             # written out as padding. The linker goes by the declared one either way.
-            padding = -position % gcd(section.alignment or 1, section.offset if size else 16)
+            padding = -position % gcd(section.alignment or 1, section.offset)
             if padding:
                 chunks.append(bytes(padding))
-            if size:
-                changed = self._changed.get(section)
-                chunks.append(changed or self._view[section.offset : section.offset + size])
+            changed = self._changed.get(section)
+            chunks.append(changed or self._view[section.offset : section.offset + section.size])
             section.offset = position + padding
-            position = section.offset + size
+            position = section.offset + section.size
         padding = -position % 8
         count = len(self.sections)
         extended = count >= SHN_LORESERVE
@@ -161,12 +160,17 @@ def _check_sections(sections: list[Section]) -> None:
 
 
 def _in_file_order(sections: list[Section]) -> list[Section]:
-    """Overlaps are refused: written out one by one, they could far outgrow the input."""
-    ordered = sorted(sections[1:], key=lambda section: (section.offset, section.file_size))
+    """Those that take up bytes. Overlaps are refused: written out, they could dwarf the input."""
     end = _elf.HEADER.size
+    ordered = []
+    for section in sections[1:]:
+        if section.file_size:
+            ordered.append(section)
+        else:
+            section.offset = end  # any place inside the file will do
+    ordered.sort(key=attrgetter("offset"))
     for section in ordered:
-        if size := section.file_size:
-            if section.offset < end:
-                raise ElfError(f"damaged: section {sections.index(section)} overlaps other data")
-            end = section.offset + size
+        if section.offset < end:
+            raise ElfError(f"damaged: section {sections.index(section)} overlaps other data")
+        end = section.offset + section.size
     return ordered

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from operator import itemgetter
 
 from .._elf import SHT_NULL, ElfError, Section
 from ._object import (
@@ -58,7 +59,8 @@ def _renumber_relocations(
         raise ElfError(f"damaged: section {index} relocates a section that does not exist")
     words = unpack_words(owner.contents(section))
     symbols = slice(3, None, entry_size // 4)  # the high half of each r_info
-    words[symbols] = array("I", [renumbered[symbol] for symbol in words[symbols]])
+    # itemgetter is twice as fast as a loop, but gives a tuple only for two items or more.
+    words[symbols] = array("I", itemgetter(0, 0, *words[symbols])(renumbered))[2:]
     owner.set_contents(section, pack_words(words))
 
 

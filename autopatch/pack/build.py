@@ -30,7 +30,8 @@ def build_pack(
         with _blamed_on(database):
             selection = cache.select(target, fingerprint, switches)
         with explained(f"read {library}"), open(library, "rb") as file, _blamed_on(library):
-            contents = Contents(_sha256(file, size, progress), target, selection.switches)
+            digest = _sha256(file, size, progress)
+            contents = Contents(digest, target, selection.switches, [], [], [])
             for container in find_containers(file, size):
                 with _blamed_on(f"container {container.number} at {container.offset:#x}"):
                     _add_container(contents, container, cache, selection)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .cache import Row
@@ -26,16 +25,15 @@ class Module(NamedTuple):
         return f"{self.container_hash}.co"
 
 
-@dataclass
-class Contents:
+class Contents(NamedTuple):
     """What became of each container of a library, in file order."""
 
     library_sha256: str
     target: str
     switches: str
-    modules: list[Module] = field(default_factory=list)
-    empty: list[tuple[str, int]] = field(default_factory=list)  # hash and size
-    missing: list[tuple[int, str]] = field(default_factory=list)  # index and hash
+    modules: list[Module]
+    empty: list[tuple[str, int]]  # hash and size
+    missing: list[tuple[int, str]]  # index and hash
 
 
 def render_manifest(contents: Contents) -> bytes:

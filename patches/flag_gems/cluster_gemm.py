@@ -1,0 +1,23 @@
+"""The shapes that the cluster GEMM cannot run, in plain integers."""
+
+from __future__ import annotations
+
+from types import ModuleType
+
+INT32_MAX = 2**31 - 1
+
+
+def has_unmasked_spare_tile(module: ModuleType, M: int, N: int, K: int) -> bool:
+    """Whether the last cluster of each row has a block beyond N, and no mask to stop it."""
+    tile_m: int = getattr(module, "TLE_REMOTE_BM", 64)
+    tile_n: int = getattr(module, "TLE_REMOTE_BN", 256)
+    tile_k: int = getattr(module, "TLE_REMOTE_BK", 64)
+    cluster: int = getattr(module, "TLE_CLUSTER_SIZE", 2)
+    unmasked = M % tile_m == N % tile_n == K % tile_k == 0
+    return unmasked and N // tile_n % cluster != 0
+
+
+def overflows_int32(M: int, N: int, K: int, out_strides: tuple[int, int]) -> bool:
+    """Whether the last element of a matrix is beyond an int32 offset. The inputs are contiguous."""
+    last_of_out = (M - 1) * out_strides[0] + (N - 1) * out_strides[1]
+    return max(M * K - 1, K * N - 1, last_of_out) > INT32_MAX

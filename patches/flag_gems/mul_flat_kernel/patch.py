@@ -1,0 +1,61 @@
+"""On Hopper, `a * b` is wrong for tensors of equal rank that differ in shape, dtype or layout.
+
+The Hopper `mul` sends every such pair to a flat kernel that writes into `empty_like(a)`. Nothing
+is broadcast or promoted, strides are ignored, and it can read beyond the end of `b`.
+
+The patch keeps that kernel where it is right: equal shapes, the same gapless layout (both
+contiguous, both transposed, both channels-last) and a result of `a`'s dtype. Other pairs go to
+the strided kernel that the same file uses for tensors of different rank.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from autopatch import Patch
+
+from .. import layout, source
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+patch = Patch(
+    kind="wrong-result",
+    affects="==5.0.2",
+    tested="5.0.2",
+    upstream="https://github.com/flagos-ai/FlagGems/pull/3419",
+    trust_version=False,
+)
+
+
+@patch.probe
+def equal_rank_takes_the_flat_kernel(module: ModuleType) -> bool:
+    mul = source.definition(module, "mul")
+    flat = source.definition(module, "mul_all_real_func")
+    return "len(A.shape) == len(B.shape)" in mul and bool(flat) and not source.minds_layout(flat)
+
+
+# The package is named too, so that the probe gives its answer in a release without the file.
+@patch.after_file("_nvidia/hopper/ops/mul.py", "_nvidia/hopper/ops/__init__.py")
+def fix(module: ModuleType) -> None:
+    import torch
+
+    @patch.wrap(module, "mul_all_real_func")
+    def multiply(original: Callable[..., Tensor], x: Tensor, y: Tensor) -> Tensor:
+        dtype = x.dtype if x.dtype == y.dtype else torch.promote_types(x.dtype, y.dtype)
+        if dtype == x.dtype and are_laid_out_alike(x, y):
+            return original(x, y)
+        if dtype not in (x.dtype, y.dtype):
+            # Triton would multiply bfloat16 by float16, or int8 by uint8, in one of the two.
+            x, y = x.to(dtype), y.to(dtype)
+        return module.mul_func(x, y)
+
+
+def are_laid_out_alike(x: Tensor, y: Tensor) -> bool:
+    if x.shape != y.shape:
+        return False
+    if x.is_contiguous() and y.is_contiguous():
+        return True
+    return layout.same_order(x, y) and layout.is_dense(x)

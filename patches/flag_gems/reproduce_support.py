@@ -1,0 +1,146 @@
+"""What the FlagGems reproducers share: loading the library on any machine, and exit statuses."""
+
+import atexit
+import contextlib
+import functools
+import importlib
+import os
+import shutil
+import sys
+import tempfile
+import traceback
+
+# The generic file, and the Hopper file under both of its names.
+MM_COPIES = "flag_gems.ops.mm", "hopper.ops.mm", "flag_gems.runtime.backend._nvidia.hopper.ops.mm"
+
+
+@functools.cache
+def load():
+    """Return torch, flag_gems and the device: the GPU, or the CPU posing as a Hopper GPU."""
+    import torch
+
+    if torch.cuda.is_available():
+        skip_tuning()
+        import flag_gems
+
+        return torch, flag_gems, "cuda"
+    import cpu_shim
+
+    cpu_shim.fake_device()
+    import flag_gems
+
+    cpu_shim.interpret()
+    return torch, flag_gems, "cpu"
+
+
+def skip_tuning():
+    """Give each tuner its first configuration: `mm` alone would compile up to 162 kernels."""
+    from triton.runtime import Autotuner
+
+    # These choices must not reach the user's own tuning database.
+    cache = tempfile.mkdtemp(prefix="flag_gems_untuned_")
+    atexit.register(shutil.rmtree, cache, ignore_errors=True)
+    os.environ["FLAGGEMS_CACHE_DIR"] = cache
+    os.environ.pop("FLAGGEMS_DB_URL", None)
+
+    prune = Autotuner.prune_configs
+    Autotuner.prune_configs = lambda self, kwargs: list(prune(self, kwargs))[:1]
+
+
+def import_descriptors():
+    """Keep mm_descriptor_not_imported out of the way."""
+    with contextlib.suppress(ImportError):
+        importlib.import_module("triton.tools.tensor_descriptor")
+
+
+def under_use_gems(function):
+    """`function`, with torch's operators handed to FlagGems while it runs."""
+
+    def dispatched(*args, **kwargs):
+        with load()[1].use_gems():
+            return function(*args, **kwargs)
+
+    return dispatched
+
+
+def whole_numbers(*shape, dtype):
+    """Random values so small and round that every product of such matrices is exact."""
+    torch, _, device = load()
+    return torch.randint(-3, 4, shape, device=device).to(dtype)
+
+
+def check_products(pairs, message):
+    """The status for `mm` on each named pair, where the bug is an assertion with `message`."""
+    torch, flag_gems, _ = load()
+    import_descriptors()
+    for name, (a, b) in pairs.items():
+        expected = torch.mm(a, b)
+        for route, mm in ("direct", flag_gems.mm), ("use_gems", under_use_gems(torch.mm)):
+            try:
+                got = mm(a, b)
+            except AssertionError as error:
+                if message not in str(error):
+                    raise
+                print(f"{name}, {route}: got {error!r}, expected the product")
+                return 1
+            if not torch.equal(got, expected):
+                print(f"{name}, {route}: got {got.tolist()}, expected {expected.tolist()}")
+                return 1
+    return 0
+
+
+def check_repeated_calls():
+    """The status for `mm` when it is called again, and so launched from libentry's cache."""
+    torch, flag_gems, device = load()
+    import_descriptors()
+
+    a = torch.ones(16, 32, device=device).half()
+    b = torch.ones(32, 48, device=device).half()
+    expected = [[32.0] * 48] * 16
+
+    dispatched = under_use_gems(torch.mm)
+    if flag_gems.mm(a, b).tolist() != expected:
+        return 77
+    for route, mm in ("direct", flag_gems.mm), ("use_gems", dispatched):
+        try:
+            got = mm(a, b).tolist()
+        except (TypeError, SystemError, OverflowError) as error:
+            got = error
+        if got != expected:
+            print(f"repeated call, {route}: got {got!r:.200}, expected the first call's result")
+            return 1
+    return 0
+
+
+def cluster_modules():
+    """Each copy of mm.py that has the cluster GEMM, set up as under FlagTree on Hopper."""
+    load()
+    names = [name for name in MM_COPIES if "hopper" in sys.modules or "hopper" not in name]
+    modules = [importlib.import_module(name) for name in names]
+    modules = [module for module in modules if hasattr(module, "cluster_remote_mm_scenario")]
+    for module in modules:
+        module.HAS_TLE = True
+        module.BLOCK_CLUSTER_MESH = module.BLOCK_CLUSTER_MESH or object()
+        module.get_device_capability = lambda: (9, 0)
+    return modules
+
+
+def phantom_operands(M, N, K):
+    """Float16 a, b and c that have no memory and claim to be on a GPU."""
+    torch = load()[0]
+
+    class OnGpu(torch.Tensor):
+        is_cuda = True
+
+    shapes = (M, K), (K, N), (M, N)
+    return [torch.empty(s, dtype=torch.float16, device="meta").as_subclass(OnGpu) for s in shapes]
+
+
+def run(main):
+    """Exit with the status that `main` returns, or with 77 after an unrelated exception."""
+    try:
+        status = main()
+    except Exception:
+        traceback.print_exc()
+        status = 77
+    sys.exit(status)

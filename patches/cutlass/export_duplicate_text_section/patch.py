@@ -1,0 +1,77 @@
+"""An object exported with TVM-FFI segfaults at random on aarch64 once it is loaded.
+
+`export_to_c` writes an object with two sections named `.text`: one for code, and a writable one
+that holds a few pointers. For a TVM-FFI object, `cute.runtime.load_module` turns JITLink off, and
+the older linker merges the two by name. x86-64 survives that; aarch64 does not.
+
+When an object has several `.text` sections, the patch marks each after the first as allocated and
+executable in a copy of the bytes, and has that copy linked with JITLink. The pointers are only
+written while linking, so they need not stay writable. The file on disk never changes. Shared
+libraries, objects with one `.text`, and bytes that are not sound ELF reach the linker as they were.
+
+The crash itself was not reproduced, for want of an aarch64 machine: the reproducer checks what
+reaches the linker, and that the loaded function runs.
+"""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import Any
+
+from autopatch import Patch
+
+patch = Patch(
+    kind="crash",
+    affects=["==4.4.2", "==4.5.0.dev0"],
+    tested="4.9.0",
+    upstream="https://github.com/NVIDIA/cutlass/pull/3161",
+    distribution="nvidia-cutlass-dsl",
+)
+
+ALLOC_EXECINSTR = 0x2 | 0x4
+
+
+@patch.probe
+def chooses_linker_by_abi(export: ModuleType) -> bool:
+    """The faulty loader asks for JITLink by negating its `enable_tvm_ffi` argument."""
+    import dis
+
+    loader = getattr(export, "_ExternalBinaryModule", None)
+    code = getattr(loader and patch.original(loader, "__init__"), "__code__", None)
+    if code is None or "enable_tvm_ffi" not in code.co_varnames:
+        return False
+    return any(instruction.opname == "UNARY_NOT" for instruction in dis.get_instructions(code))
+
+
+@patch.after("cutlass.cute.export")
+def repair_before_linking(export: ModuleType) -> None:
+    provider = export._ExternalBinaryModule.load_provider
+    make_engine = provider.execution_engine_constructor
+
+    def make_engine_from_repaired(image: bytes, libraries: list[str], use_jit_link: bool) -> Any:
+        repaired = with_executable_text(image)
+        if repaired is None:
+            return make_engine(image, libraries, use_jit_link)
+        return make_engine(repaired, libraries, True)
+
+    # Not `wrap`: for a native class it would import wrapt during `import cutlass`.
+    patch.set(provider, "execution_engine_constructor", make_engine_from_repaired)
+
+
+def with_executable_text(image: bytes) -> bytes | None:
+    """A copy whose later `.text` sections are code too, or None if there is no second one."""
+    from autopatch import _elf
+
+    try:
+        sections = _elf.read_sections(image)
+    except _elf.ElfError:
+        return None  # The linker has its own words for that, and a `.so` arrives as no bytes.
+    duplicates = [section for section in sections if section.name == b".text"][1:]
+    if not duplicates:
+        return None
+    repaired = bytearray(image)
+    for section in duplicates:
+        section.flags = ALLOC_EXECINSTR
+        header = section.pack()
+        repaired[section.header_offset : section.header_offset + len(header)] = header
+    return bytes(repaired)

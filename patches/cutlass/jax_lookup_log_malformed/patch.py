@@ -1,0 +1,46 @@
+"""A failed search for the runtime library logs a "Logging error" traceback, not the reason.
+
+`cutlass.jax.find_cute_dsl_runtime_library` passes the exception as an argument to a debug message
+that has no placeholder for it, so the record cannot be formatted.
+
+The patch adds a filter to the `cutlass.jax.ffi` logger that gives this one message its placeholder.
+Every other record passes unchanged.
+"""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from autopatch import Patch
+
+if TYPE_CHECKING:
+    from logging import LogRecord
+
+patch = Patch(
+    kind="compat",
+    affects=[">=4.4,<4.5", "==4.4.0.dev1"],
+    tested="4.9.0",
+    distribution="nvidia-cutlass-dsl",
+)
+
+MALFORMED = "Failed to locate libraries due to an exception:"
+
+
+@patch.probe
+def has_malformed_message(ffi: ModuleType) -> bool:
+    cached_search = getattr(ffi, "find_cute_dsl_runtime_library", None)
+    code = getattr(getattr(cached_search, "__wrapped__", None), "__code__", None)
+    return code is not None and MALFORMED in code.co_consts
+
+
+@patch.after("cutlass.jax.ffi")
+def filter_the_message(ffi: ModuleType) -> None:
+    ffi.logger.addFilter(add_placeholder)
+    patch.on_undo(lambda: ffi.logger.removeFilter(add_placeholder))
+
+
+def add_placeholder(record: LogRecord) -> bool:
+    if isinstance(record.msg, str) and record.msg == MALFORMED and record.args:
+        record.msg += " %s"
+    return True

@@ -1,0 +1,52 @@
+"""Defining a `@cute.kernel` keeps every local of the call stack alive until a garbage collection.
+
+To learn where it was used, the decorator stores its own frame in one of its own variables. That
+cycle holds all the callers' frames, and with them any tensor in their variables. With `gc` off,
+as in many training loops, GPU memory leaks until it runs out. `cute.experimental.kernel` and
+`cute.experimental.jit` do the same.
+
+The patch answers these decorators' `inspect.currentframe()` with an object that only leads to the
+caller, so no cycle forms. The decorators themselves, and the source locations they record, are
+unchanged.
+"""
+
+from __future__ import annotations
+
+import sys
+from types import FrameType, ModuleType, SimpleNamespace
+
+from autopatch import Patch
+
+from ..overlay import Overlay
+
+patch = Patch(
+    kind="crash",
+    affects=[">=4.6,<4.6.3", "==4.7.0"],
+    tested="4.9.0",
+    upstream="https://github.com/NVIDIA/cutlass/issues/3421",
+    distribution="nvidia-cutlass-dsl",
+)
+
+DECORATORS = ("jit", "kernel")
+
+
+@patch.probe
+def stores_own_frame(module: ModuleType) -> bool:
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    for owner in classes:
+        for name in DECORATORS:
+            method = getattr(vars(owner).get(name), "__func__", None)
+            variables = getattr(getattr(method, "__code__", None), "co_varnames", ())
+            if "cur_frame" in variables or "current_frame" in variables:
+                return True
+    return False
+
+
+@patch.after("cutlass.base_dsl.dsl", "cutlass.cutlass_dsl.cutlass")
+def withhold_own_frame(module: ModuleType) -> None:
+    patch.set(module, "inspect", Overlay(module.inspect, currentframe=currentframe))
+
+
+def currentframe() -> FrameType | SimpleNamespace:
+    frame = sys._getframe(1)
+    return SimpleNamespace(f_back=frame.f_back) if frame.f_code.co_name in DECORATORS else frame

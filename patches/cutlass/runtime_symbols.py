@@ -1,0 +1,26 @@
+"""Make the symbols of libcute_dsl_runtime.so visible to the kernels that are linked against it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from autopatch import Patch
+
+
+def publish(path: str | None) -> None:
+    """Open the library globally. That also promotes one that is already open locally."""
+    import ctypes
+
+    if path:
+        ctypes.CDLL(path, mode=ctypes.RTLD_GLOBAL)
+
+
+def publish_on_registration(patch: Patch, ffi: ModuleType) -> None:
+    """Have `cutlass.jax.ffi.register_ffi` publish the library before it hands it to XLA."""
+
+    @patch.wrap(ffi, "register_ffi")
+    def register_ffi(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        publish(ffi.find_cute_dsl_runtime_library())
+        return original(*args, **kwargs)

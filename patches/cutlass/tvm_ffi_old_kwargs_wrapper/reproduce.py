@@ -1,0 +1,38 @@
+"""Compile a function that takes no dataclass, with an older apache-tvm-ffi.
+
+Wrong: TypeError about `map_dataclass_to_tuple`.
+Right: it compiles and runs.
+"""
+
+import ctypes
+import inspect
+
+import reproduce_harness as harness
+
+cutlass, cute = harness.import_cutlass()
+
+
+@cute.jit
+def add_one(out: cute.Pointer, value: cutlass.Int32):
+    cute.make_tensor(out, cute.make_layout(1))[0] = value + 1
+
+
+def check():
+    from tvm_ffi.utils import kwargs_wrapper
+
+    if "map_dataclass_to_tuple" in inspect.getsource(kwargs_wrapper):
+        harness.cannot_tell("this apache-tvm-ffi is recent enough")
+    cell = ctypes.c_int32()
+    pointer = cute.runtime.make_ptr(cutlass.Int32, ctypes.addressof(cell))
+    try:
+        compiled = cute.compile(add_one, pointer, cutlass.Int32(0), options="--enable-tvm-ffi")
+    except Exception as error:
+        if "map_dataclass_to_tuple" not in f"{error} {error.__cause__}":
+            raise
+        return "got TypeError for map_dataclass_to_tuple, expected a compiled function"
+    compiled(ctypes.addressof(cell), 41)
+    return None if cell.value == 42 else f"got {cell.value}, expected 42"
+
+
+if __name__ == "__main__":
+    harness.run(check)

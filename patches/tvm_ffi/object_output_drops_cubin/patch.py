@@ -1,0 +1,62 @@
+"""`build_inline(output="x.o")` ignores `embed_cubin`: the object holds no image.
+
+When the output is an object, the ninja file is returned before its embedding steps are added. The
+build succeeds, and the image's symbols stay undefined.
+
+The patch has tvm-ffi build the object under another name, and adds one embedding step for each
+image, in order of name, the last of which writes the requested object.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from autopatch import Patch
+
+from .. import ninja_file
+
+patch = Patch(
+    kind="wrong-result",
+    affects=">=0.1.10",
+    tested="0.1.16",
+    distribution="apache-tvm-ffi",
+)
+
+
+@patch.probe
+def can_build_objects(module: ModuleType) -> bool:
+    if not hasattr(module, ninja_file.GENERATOR):
+        return False
+    generator = patch.original(module, ninja_file.GENERATOR)
+    return (
+        ninja_file.has_known_embed_command(generator)
+        and "object_mode" in generator.__code__.co_varnames
+    )
+
+
+@patch.after("tvm_ffi.cpp.extension")
+def embed_in_objects(module: ModuleType) -> None:
+    @patch.wrap(module, ninja_file.GENERATOR)
+    def generate(original: Callable[..., str], /, *args: Any, **kwargs: Any) -> str:
+        text = original(*args, **kwargs)
+        images, output = kwargs.get("embed_cubin"), kwargs.get("output")
+        if not images or output is None or ": embed_cubin " in text:
+            return text
+        if os.path.splitext(output)[1].lower() not in (".o", ".obj"):
+            return text
+        objects = [f"{output}.step{step}.o" for step in range(len(images))] + [output]
+        text = original(*args, **{**kwargs, "output": objects[0]})
+        for step, name in enumerate(sorted(images)):
+            text += _embed_step(name, objects[step], objects[step + 1])
+        # Ninja builds the targets of all the `default` lines.
+        return f"{text}\ndefault {output}\n"
+
+
+def _embed_step(name: str, source: str, target: str) -> str:
+    from autopatch.embed._image import symbol_names
+
+    symbol_names(name)  # refuses a name that ninja or the shell would read as more than a word
+    return f"\nbuild {target}: embed_cubin {source}\n  cubin = {name}.cubin\n  name = {name}\n"

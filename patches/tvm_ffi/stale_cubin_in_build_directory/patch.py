@@ -1,0 +1,49 @@
+"""Building again in the same `build_directory` with another `embed_cubin` keeps the first image.
+
+`build_inline` and `load_inline` hand ninja the image's path in a variable and not as an input, so
+a changed image makes nothing look out of date. The default build folder is not affected, as its
+name includes a hash of the images.
+
+The patch puts a digest of the images on the command line of the embedding step. Ninja then embeds
+and links again when the bytes change, and only then; it compiles nothing again. A plain dependency
+would link on every call, because every call rewrites the `.cubin` files.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+from autopatch import Patch
+
+from .. import ninja_file
+
+patch = Patch(
+    kind="wrong-result",
+    affects=">=0.1.4",
+    tested="0.1.16",
+    distribution="apache-tvm-ffi",
+)
+
+
+@patch.probe
+def passes_the_image_in_a_variable(module: ModuleType) -> bool:
+    if not hasattr(module, ninja_file.GENERATOR):
+        return False
+    return ninja_file.has_known_embed_command(patch.original(module, ninja_file.GENERATOR))
+
+
+@patch.after("tvm_ffi.cpp.extension")
+def depend_on_the_images(module: ModuleType) -> None:
+    @patch.wrap(module, ninja_file.GENERATOR)
+    def generate(original: Callable[..., str], /, *args: Any, **kwargs: Any) -> str:
+        text = original(*args, **kwargs)
+        images = kwargs.get("embed_cubin")
+        return ninja_file.tag_embed_command(text, f"images {_digest(images)}") if images else text
+
+
+def _digest(images: Mapping[str, bytes]) -> str:
+    from hashlib import sha256
+
+    return sha256(b"".join(sha256(images[name]).digest() for name in sorted(images))).hexdigest()

@@ -1,0 +1,33 @@
+"""The method Array.sum accepts initial= and drops it, on arrays and on tracers alike.
+
+The function jnp.sum is not affected. Right, as in NumPy: the sum starts from initial.
+"""
+
+import os
+import sys
+
+os.environ.setdefault("JAX_PLATFORMS", "cpu")
+
+
+def find_fault():
+    import jax
+    import jax.numpy as jnp
+
+    def total(x):
+        return x.sum(initial=10.0)
+
+    x = jnp.array([1.0, 2.0, 3.0])
+    got = [float(total(x)), float(jax.jit(total)(x))]
+    if got != [16.0, 16.0]:
+        return f"got {got} (eager, jit), expected [16.0, 16.0]"
+
+
+if __name__ == "__main__":
+    try:
+        fault = find_fault()
+    except Exception as exc:
+        print(f"cannot tell: {exc!r}")
+        sys.exit(77)
+    if fault:
+        print(fault)
+        sys.exit(1)

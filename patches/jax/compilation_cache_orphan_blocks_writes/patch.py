@@ -1,0 +1,47 @@
+"""One entry without its access-time file stops all writes to a size-capped compilation cache.
+
+With `jax_compilation_cache_max_size` set, each write first reads the `-atime` file of every entry,
+and raises FileNotFoundError if one is missing. A killed worker leaves such an entry, and so does
+every run that uses the same folder with no cap.
+
+Before eviction, the patch gives each such entry an empty `-atime` file. jax reads that as time
+zero, so these entries are the first to go.
+"""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import Any
+
+from autopatch import Patch
+
+from .. import probing
+
+patch = Patch(
+    kind="crash",
+    affects=">=0.5,<0.11.2",
+    tested="0.12.1",
+    upstream="https://github.com/jax-ml/jax/issues/39880",
+)
+
+
+@patch.probe
+def reads_access_times_unchecked(module: ModuleType) -> bool:
+    code = probing.code_of(patch, getattr(module, "LRUCache", None), "_evict_if_needed")
+    return "atime_path.read_bytes()" in code and ".exists()" not in code and "except" not in code
+
+
+@patch.after("jax._src.lru_cache")
+def adopt_orphans(module: ModuleType) -> None:
+    entry_suffix, access_suffix = module._CACHE_SUFFIX, module._ATIME_SUFFIX
+
+    def keys(folder: Any, suffix: str) -> set[str]:
+        return {path.name.removesuffix(suffix) for path in folder.glob(f"*{suffix}")}
+
+    @patch.wrap(module.LRUCache, "_evict_if_needed")
+    def _evict_if_needed(original: Any, /, self: Any, **kwargs: Any) -> Any:
+        if self.eviction_enabled:  # Then the caller holds the lock.
+            for key in keys(self.path, entry_suffix) - keys(self.path, access_suffix):
+                # An empty file needs no block, and the disk may be full until eviction has run.
+                (self.path / f"{key}{access_suffix}").write_bytes(b"")
+        return original(self, **kwargs)

@@ -1,0 +1,40 @@
+"""`jax.scipy.stats.expon.ppf` gives wrong quantiles or NaN unless `loc` is 0 and `scale` is 1.
+
+It shifts and scales the probability instead of the quantile.
+
+The patch asks it for the standard quantile, and shifts and scales that.
+"""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import Any
+
+from autopatch import Patch
+
+from .. import probing, wrapping
+
+patch = Patch(
+    kind="wrong-result",
+    affects=">=0.5.1,<0.10.1",
+    tested="0.12.1",
+    upstream="https://github.com/jax-ml/jax/pull/36903",
+)
+
+
+@patch.probe
+def scales_the_probability(module: ModuleType) -> bool:
+    return "lax.div(lax.sub(loc,q),scale)" in probing.code_of(patch, module, "ppf")
+
+
+@patch.after("jax._src.scipy.stats.expon")
+def scale_the_quantile(module: ModuleType) -> None:
+    from jax._src.numpy.util import promote_args_inexact
+
+    @patch.wrap(module, "ppf")
+    def ppf(original: Any, /, q: Any, loc: Any = 0, scale: Any = 1) -> Any:
+        q, loc, scale = promote_args_inexact("expon.ppf", q, loc, scale)
+        # Adding a loc of 0 would turn the -0.0 that jax gives for q = 0 into 0.0.
+        return original(q) * scale - (0 - loc)
+
+    wrapping.republish(patch, module, "ppf", "jax.scipy.stats.expon")

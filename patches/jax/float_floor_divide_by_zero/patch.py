@@ -1,0 +1,43 @@
+"""Floating-point `x // 0.0` is NaN where NumPy gives inf or -inf.
+
+jax subtracts the remainder, which is NaN for a divisor of zero, before it divides. The quotient of
+`divmod` has the same fault.
+
+Where the divisor is zero, the patch makes the quotient `x / 0.0`. The remainder stays NaN, and the
+gradient zero. If the patch comes late, through `autopatch.install()`, shapes that were already
+traced keep the old code until `jax.clear_caches()`.
+"""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import Any
+
+from autopatch import Patch
+
+from .. import probing
+
+patch = Patch(
+    kind="wrong-result",
+    affects=">=0.5,<0.10.2",
+    tested="0.12.1",
+    upstream="https://github.com/jax-ml/jax/pull/38017",
+)
+
+
+@patch.probe
+def always_subtracts_the_remainder(module: ModuleType) -> bool:
+    code = probing.code_of(patch, module, "_float_divmod")
+    return "lax.div(lax.sub(x1,mod),x2)" in code and "x2==0" not in code
+
+
+@patch.after("jax._src.numpy.ufuncs")
+def divide_by_zero_directly(module: ModuleType) -> None:
+    @patch.wrap(module, "_float_divmod")
+    def _float_divmod(original: Any, /, x1: Any, x2: Any) -> Any:
+        import jax.numpy as jnp
+        from jax import lax
+
+        quotient, remainder = original(x1, x2)
+        # Rounding keeps inf and NaN, and has no gradient through which they could leak.
+        return jnp.where(x2 == 0, lax.round(lax.div(x1, x2)), quotient), remainder

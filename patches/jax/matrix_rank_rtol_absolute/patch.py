@@ -1,0 +1,49 @@
+"""`jnp.linalg.matrix_rank(M, rtol=r)` takes `r` as an absolute threshold.
+
+Its documentation and NumPy count the singular values above `rtol` times the largest one. jax
+compares them with `rtol` itself, so scaling a matrix changes its rank.
+
+The patch multiplies a keyword `rtol` by the largest singular value of each matrix, which can cost
+a second decomposition. `tol=` and the second positional argument are absolute in NumPy, and are
+left alone. It is opt-in, because callers may have tuned `rtol` as an absolute threshold.
+"""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import Any
+
+from autopatch import Patch
+
+from .. import probing, wrapping
+
+patch = Patch(kind="wrong-result", affects=">=0.5", tested="0.12.1", opt_in=True)
+
+
+@patch.probe
+def scales_only_the_default(module: ModuleType) -> bool:
+    code = probing.code_of(patch, module, "matrix_rank")
+    # The largest singular value is taken once, for the default.
+    return (
+        "ifrtolisNone:rtol=S.max(-1)*" in code
+        and ".epsrtol=jnp.expand_dims(rtol,np.ndim(rtol))returnreductions.sum(S>rtol," in code
+        and code.count("S.max(") == 1
+    )
+
+
+@patch.after("jax._src.numpy.linalg")
+def scale_rtol(module: ModuleType) -> None:
+    keywords = patch.original(module, "matrix_rank").__wrapped__.__kwdefaults__
+    static = ("hermitian",) if "hermitian" in keywords else ()
+
+    @wrapping.wrap_jitted(patch, module, "matrix_rank", static_argnames=static)
+    def matrix_rank(original: Any, /, M: Any, *args: Any, **kwargs: Any) -> Any:
+        import jax.numpy as jnp
+
+        if kwargs.get("rtol") is not None and jnp.asarray(M).ndim >= 2:
+            hermitian = kwargs.get("hermitian", False)
+            values = module.svd(M, full_matrices=False, compute_uv=False, hermitian=hermitian)
+            kwargs["rtol"] = kwargs["rtol"] * values.max(-1, initial=0)
+        return original(M, *args, **kwargs)
+
+    wrapping.republish(patch, module, "matrix_rank", "jax.numpy.linalg")

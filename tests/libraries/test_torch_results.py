@@ -1,0 +1,165 @@
+"""The torch patches give the right result on each route, and change nothing else."""
+
+import math
+import os
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+torch = pytest.importorskip("torch")
+
+DIVISOR = torch.tensor([[1e-5, -6e-8, 3.0], [6e4, 0.0, math.inf]], dtype=torch.float16)
+
+
+def divide(x):
+    return 1e-3 / x
+
+
+def assert_is_quotient(got, number=1e-3):
+    expected = (number / DIVISOR.double()).half()
+    torch.testing.assert_close(got, expected, rtol=1e-3, atol=0, equal_nan=True)
+
+
+@pytest.mark.parametrize("number", [1e-3, 0, 0.0, False, 2, -1e6])
+def test_number_over_float16_is_the_rounded_quotient(number):
+    assert_is_quotient(number / DIVISOR, number)
+    assert_is_quotient(DIVISOR.__rdiv__(other=number), number)
+
+
+def test_numpy_scalar_over_float16_is_the_rounded_quotient():
+    assert_is_quotient(pytest.importorskip("numpy").float32(1e-3) / DIVISOR)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+@pytest.mark.parametrize(
+    "transform",
+    [
+        torch.vmap,
+        lambda function: torch.jit.trace(function, DIVISOR),
+        lambda function: torch.compile(function, backend="eager", fullgraph=True),
+        lambda function: torch.compile(function, backend="aot_eager", fullgraph=True),
+    ],
+    ids=["vmap", "trace", "dynamo", "aot"],
+)
+def test_transforms_keep_the_fix(transform):
+    assert_is_quotient(transform(divide)(DIVISOR))
+
+
+def test_a_symbolic_number_is_fixed_too():
+    compiled = torch.compile(lambda x: (len(x) - 2) / x, backend="aot_eager", dynamic=True)
+    assert_is_quotient(compiled(DIVISOR), 0)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+def test_division_can_still_be_scripted():
+    x = DIVISOR.float()
+    assert torch.equal(torch.jit.script(divide)(x), divide(x))
+
+
+def test_the_gradient_is_finite_where_it_fits():
+    x = torch.tensor(1e-3, dtype=torch.float16, requires_grad=True)
+    divide(x).backward()
+    assert x.grad.item() == pytest.approx(-1e-3 / x.item() ** 2, rel=1e-3)
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32", "float64", "int32", "complex64"])
+def test_other_types_give_the_same_bits(dtype):
+    x = torch.arange(1, 200).to(getattr(torch, dtype))
+    torch.testing.assert_close(0.3 / x, x.reciprocal() * 0.3, rtol=0, atol=0)
+
+
+def test_a_tensor_dividend_promotes_as_before():
+    assert DIVISOR.__rdiv__(torch.ones(3, dtype=torch.float64)).dtype == torch.float64
+    assert DIVISOR.__rtruediv__(None) is NotImplemented
+
+
+def test_autocast_on_an_accelerator_still_returns_float32():
+    from torch._subclasses import FakeTensorMode
+
+    with FakeTensorMode():
+        x = torch.empty(2, dtype=torch.float16, device="cuda")
+        assert (1 / x).dtype == torch.float16
+        torch.set_autocast_enabled("cuda", True)
+        try:
+            assert (1 / x).dtype == torch.float32
+        finally:
+            torch.set_autocast_enabled("cuda", False)
+    with torch.autocast("cpu", torch.float16):
+        assert_is_quotient(divide(DIVISOR))
+
+
+def test_subclasses_see_one_call_of_the_public_method():
+    calls = []
+
+    class Logged(torch.Tensor):
+        @classmethod
+        def __torch_function__(cls, function, types, args=(), kwargs=None):
+            calls.append(function)
+            return super().__torch_function__(function, types, args, kwargs)
+
+    quotient = divide(DIVISOR.as_subclass(Logged))
+    assert calls == [torch.Tensor.__rtruediv__]
+    assert type(quotient) is Logged
+    assert_is_quotient(quotient.as_subclass(torch.Tensor))
+    assert pickle.loads(pickle.dumps(calls[0])) is torch.Tensor.__rdiv__
+
+
+CACHE_KEY = """
+import torch
+from torch._functorch._aot_autograd import autograd_cache
+
+original = autograd_cache.autograd_cache_key
+
+def print_key(*args, **kwargs):
+    print(original(*args, **kwargs)[0])
+    raise SystemExit  # Nothing needs to be compiled.
+
+autograd_cache.autograd_cache_key = print_key
+torch.compile(lambda x: 1e-3 / x)(torch.ones(2, dtype=torch.float16))
+"""
+
+
+def test_patched_and_unpatched_runs_have_different_cache_keys(tmp_path):
+    def key(disable):
+        environment = {"AUTOPATCH_DISABLE": disable, "TORCHINDUCTOR_CACHE_DIR": str(tmp_path)}
+        command = [sys.executable, "-c", CACHE_KEY]
+        return subprocess.check_output(command, env=os.environ | environment).strip()
+
+    off, off_again, on = key("1"), key("torch.scalar_over_tensor_overflow"), key("0")
+    assert off == off_again != on
+
+
+def mode(a, b):
+    return torch.distributions.Kumaraswamy(a, b).mode
+
+
+def test_kumaraswamy_mode_is_where_the_density_peaks():
+    a, b = torch.tensor([[1.5], [2], [9]]).double(), torch.tensor([1.25, 3, 40]).double()
+    grid = torch.linspace(0, 1, 10_001, dtype=torch.float64)[1:-1]
+    density = torch.distributions.Kumaraswamy(a, b).log_prob(grid[:, None, None])
+    torch.testing.assert_close(mode(a, b), grid[density.argmax(0)], rtol=0, atol=1e-4)
+
+
+def test_kumaraswamy_mode_at_the_edges_of_its_domain():
+    got = mode(torch.tensor([1, 2, 1, 0.5, 2, 0.5]), torch.tensor([2, 1, 1, 2, 0.5, 0.5]))
+    torch.testing.assert_close(got, torch.tensor([0, 1] + [math.nan] * 4), equal_nan=True)
+    assert mode(2.0, 3.0).item() == pytest.approx(0.2**0.5)
+
+
+def test_kumaraswamy_mode_does_not_overflow_float16():
+    large = torch.tensor(300, dtype=torch.float16)
+    torch.testing.assert_close(mode(large, large), torch.tensor(301 ** (-1 / 300)).half())
+
+
+def test_an_undefined_kumaraswamy_mode_spoils_no_other_gradient():
+    a = torch.tensor(2.0, requires_grad=True)
+    (alone,) = torch.autograd.grad(mode(a, torch.tensor(3.0)), a)
+    (in_a_batch,) = torch.autograd.grad(mode(a, torch.tensor([3, 0.25]))[0], a)
+    torch.testing.assert_close(in_a_batch, alone)
+
+
+def test_kumaraswamy_mode_compiles():
+    compiled = torch.compile(mode, backend="aot_eager", fullgraph=True)
+    assert compiled(torch.tensor(2.0), torch.tensor(3.0)).item() == pytest.approx(0.2**0.5)

@@ -35,8 +35,8 @@ def fill_ignores_strides(module: ModuleType) -> bool:
     return "fill_scalar_kernel[" in fill and not source.minds_layout(fill)
 
 
-# The package is named too, so that the probe gives its answer in a release without the file.
-@patch.after_file("_nvidia/hopper/ops/fill.py", "_nvidia/hopper/ops/__init__.py")
+# The library itself is named too, so that the probe answers where the file is absent or unused.
+@patch.after_file("_nvidia/hopper/ops/fill.py", "flag_gems/__init__.py")
 def fix(module: ModuleType) -> None:
     for name in "fill_scalar_", "fill_tensor_":
         patch.wrap(module, name)(fill_in_place)

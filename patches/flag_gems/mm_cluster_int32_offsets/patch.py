@@ -37,7 +37,7 @@ def kernel_has_only_int32_offsets(module: ModuleType) -> bool:
     return hasattr(module, "cluster_remote_mm_scenario") and bool(kernel) and "int64" not in kernel
 
 
-@patch.after("flag_gems.ops.mm")
+@patch.after_file("flag_gems/ops/mm.py")
 def guard_generic(module: ModuleType) -> None:
     guard(module)
 

@@ -39,7 +39,7 @@ def mask_ignores_the_cluster_size(module: ModuleType) -> bool:
     return bool(predicate and launcher) and "% TLE_CLUSTER_SIZE" not in predicate + launcher
 
 
-@patch.after("flag_gems.ops.mm")
+@patch.after_file("flag_gems/ops/mm.py")
 def guard_generic(module: ModuleType) -> None:
     guard(module)
 

@@ -37,8 +37,8 @@ def equal_rank_takes_the_flat_kernel(module: ModuleType) -> bool:
     return "len(A.shape) == len(B.shape)" in mul and bool(flat) and not source.minds_layout(flat)
 
 
-# The package is named too, so that the probe gives its answer in a release without the file.
-@patch.after_file("_nvidia/hopper/ops/mul.py", "_nvidia/hopper/ops/__init__.py")
+# The library itself is named too, so that the probe answers where the file is absent or unused.
+@patch.after_file("_nvidia/hopper/ops/mul.py", "flag_gems/__init__.py")
 def fix(module: ModuleType) -> None:
     import torch
 

@@ -37,8 +37,8 @@ def sqrt_ignores_strides(module: ModuleType) -> bool:
     return "sqrt_kernel[" in sqrt and not source.minds_layout(sqrt)
 
 
-# The package is named too, so that the probe gives its answer in a release without the file.
-@patch.after_file("_nvidia/hopper/ops/sqrt.py", "_nvidia/hopper/ops/__init__.py")
+# The library itself is named too, so that the probe answers where the file is absent or unused.
+@patch.after_file("_nvidia/hopper/ops/sqrt.py", "flag_gems/__init__.py")
 def fix(module: ModuleType) -> None:
     # As an attribute, flag_gems.ops.sqrt is the function.
     generic = importlib.import_module("flag_gems.ops.sqrt")

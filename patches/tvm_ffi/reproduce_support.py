@@ -70,5 +70,5 @@ def report(check):
     except Exception:
         traceback.print_exc()
         sys.exit(77)
-    print(f"got:      {got!r}\nexpected: {expected!r}")
+    print(f"got {got!r}, expected {expected!r}")
     sys.exit(0 if got == expected else 1)

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from embed.toolchain import IMAGE, PRINT_IMAGE, START, build, link_and_run, need, symbols
+from embed.toolchain import IMAGE, PRINT_IMAGE, START, build, link_and_run, need, run, symbols
 
 tvm_ffi = pytest.importorskip("tvm_ffi")
 tool = pytest.importorskip("tvm_ffi.utils.embed_cubin")
@@ -161,3 +161,23 @@ def test_object_output_without_images_is_left_alone(options):
     built = cpp.build_inline("demo", output="plain.o", **options)
     assert [s.section for s in symbols(built) if s.name == "__tvm_ffi__cubin_a"] == ["UND"]
     assert "#" not in Path(built).with_name("build.ninja").read_text()
+
+
+def test_cmake_makefiles_follow_an_image_that_the_link_depends_on():
+    helpers = next(Path(tvm_ffi.__file__).parent.rglob("EmbedCubin.cmake"), None)
+    if helpers is None or "tvm_ffi_embed_bin_into" not in helpers.read_text():
+        pytest.skip("this tvm-ffi has no tvm_ffi_embed_bin_into")
+    need("make")
+    Path("CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.18)
+        project(demo C)
+        include("{helpers}")
+        add_executable(demo main.c)
+        tvm_ffi_embed_bin_into(demo SYMBOL k BIN ${{CMAKE_SOURCE_DIR}}/image)
+        set_property(TARGET demo APPEND PROPERTY LINK_DEPENDS ${{CMAKE_SOURCE_DIR}}/image)
+    """)
+    run("cmake", "-B", "out", "-G", "Unix Makefiles", f"-DPython_EXECUTABLE={sys.executable}")
+    for image in (b"first", b"other", b"of another size"):
+        Path("image").write_bytes(image)
+        run("cmake", "--build", "out")
+        assert run("out/demo") == image + b"\0"

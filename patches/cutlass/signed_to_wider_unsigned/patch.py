@@ -1,0 +1,100 @@
+"""A negative run-time integer loses its sign in a cast to a wider unsigned type.
+
+The DSL zero-extends it, so Uint64(x) for an Int32 of -1 is 2**32 - 1, and a negative offset added
+to a 64-bit address lands 4 GiB away. For a constant the DSL gives 2**64 - 1, as C and NumPy do.
+
+The patch sign-extends: in casts of scalars and vectors, and in the promotion of mixed operands.
+Booleans and unsigned sources are zero-extended as before, and so is a bare scalar IR value that
+carries no signedness.
+
+It is opt-in, because kernels that pack two Int32 bit patterns into a Uint64 rely on the zero
+extension. With the patch, write `Uint64(Uint32(x))` for that.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import FunctionType, ModuleType, SimpleNamespace
+from typing import Any
+
+from autopatch import Patch
+
+from .. import user_ops
+
+patch = Patch(
+    kind="wrong-result",
+    affects=">=4.2",
+    tested="4.9.0",
+    distribution="nvidia-cutlass-dsl",
+    opt_in=True,
+)
+
+_ARITH_MODULES = ("cutlass._mlir_helpers.arith", "cutlass.base_dsl._mlir_helpers.arith")
+_DECLARED_SIGNED = "_autopatch_declared_signed"
+
+
+@patch.probe
+def zero_extends(module: ModuleType) -> bool:
+    import sys
+
+    # Every hook's module has imported the one that holds the cast.
+    for name in _ARITH_MODULES:
+        helpers = sys.modules.get(name)
+        if "extui" in user_ops.names_used(patch, helpers, "int_to_int"):
+            return _extension_chosen(patch.original(helpers, "int_to_int")) == "extui"
+    return False
+
+
+def _extension_chosen(cast: FunctionType) -> object:
+    """Run the cast from Int32 to Uint64 on stand-ins, so that no compiler has to start."""
+    operations = {name: lambda *args, name=name, **kwargs: name for name in ("extui", "extsi")}
+    stand_ins = {
+        "arith": SimpleNamespace(**operations),
+        "element_type": lambda ty: ty,
+        "recast_type": lambda ty, element: element,
+    }
+    dry_cast = FunctionType(cast.__code__, {**cast.__globals__, **stand_ins})
+    source = SimpleNamespace(signed=True, type=SimpleNamespace(width=32))
+    target = SimpleNamespace(signed=False, width=64, mlir_type=None)
+    try:
+        return dry_cast(source, target, loc=None, ip=None)
+    except (AttributeError, TypeError):
+        return None  # rewritten: not the code that is known to be faulty
+
+
+def _is_signed(value: Any) -> bool | None:
+    return getattr(value, _DECLARED_SIGNED, getattr(value, "signed", None))
+
+
+def _widens_to_unsigned(value: Any, target: Any) -> bool:
+    width = getattr(value.type, "element_type", value.type).width
+    return bool(not target.signed and 1 < width < target.width)
+
+
+@patch.after("cutlass._mlir_helpers.arith", "cutlass.base_dsl._mlir_helpers.arith")
+def fix_typed_values(module: ModuleType) -> None:
+    @patch.wrap(module, "int_to_int")
+    def int_to_int(original: Callable[..., Any], a: Any, dst_elem_type: Any, **where: Any) -> Any:
+        # Here None is a vector without a stated type, which the DSL takes for signed.
+        if _is_signed(a) is False or not _widens_to_unsigned(a, dst_elem_type):
+            return original(a, dst_elem_type, **where)
+        return module.arith.extsi(module.recast_type(a.type, dst_elem_type.mlir_type), a, **where)
+
+
+@patch.after("cutlass.base_dsl.typing")
+def fix_bare_values(module: ModuleType) -> None:
+    @patch.wrap(module, "_arith_signless_to_int")
+    def signless_to_int(original: Callable[..., Any], a: Any, target_type: Any) -> Any:
+        if _is_signed(a) and _widens_to_unsigned(a, target_type):
+            return module.arith.extsi(target_type.mlir_type, a)
+        return original(a, target_type)
+
+
+@patch.after("cutlass.cute.core")
+def remember_unsigned_indices(module: ModuleType) -> None:
+    # The value inside `cute.assume(Uint32(...))` always calls itself signed.
+    @patch.wrap(module.IntValue, "with_signedness")
+    def with_signedness(original: Callable[..., Any], self: Any, signed: bool | None) -> Any:
+        value = original(self, signed)
+        setattr(value, _DECLARED_SIGNED, signed)
+        return value

@@ -7,11 +7,24 @@ import sys
 import autopatch
 
 from . import _engine
+from ._patch import Patch
+from ._report import AutopatchError, AutopatchWarning
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
+
+__all__ = [
+    "AutopatchError",
+    "AutopatchWarning",
+    "Patch",
+    "digest",
+    "install",
+    "require",
+    "status",
+    "when_imported",
+]
 
 
 def install() -> None:

@@ -7,7 +7,7 @@ import sys
 from _frozen_importlib import ModuleSpec, module_from_spec
 from _frozen_importlib_external import spec_from_file_location
 
-from . import _list, _sources
+from . import _list, _locate
 from ._patch import Patch
 
 _packages: dict[str, str] = {}
@@ -61,6 +61,15 @@ class Entry:
         return name
 
 
+def sources() -> list[str]:
+    """The catalogue folders. The built-in one is first."""
+    return _locate()[0]
+
+
+def lock_path() -> str | None:
+    return _locate()[1]
+
+
 def is_reproducer(file_name: str) -> bool:
     return file_name.startswith("reproduce") and file_name.endswith(".py")
 
@@ -70,7 +79,7 @@ def libraries() -> list[str]:
     return sorted(
         {
             name
-            for source in _sources()
+            for source in sources()
             for name in _list(source)
             if name.isidentifier()
             and name != "__pycache__"
@@ -82,7 +91,7 @@ def libraries() -> list[str]:
 def entries(library: str) -> list[Entry]:
     """The patches of one library, by id. Where two have one id, the later source wins."""
     found: dict[str, Entry] = {}
-    for source in _sources():
+    for source in sources():
         library_folder = os.path.join(source, library)
         for name in _list(library_folder):
             entry = Entry(library, name, library_folder)

@@ -6,7 +6,7 @@ import os
 import sys
 from _thread import get_ident
 
-from . import _libraries, _loaded, _lock_path, _starting, _watched, _watched_files
+from . import _catalogue, _libraries, _loaded, _starting, _watched, _watched_files
 from ._application import log_state, report_failure, run_after, run_around
 from ._installed import Copy
 from ._loader import hidden
@@ -114,7 +114,7 @@ def prepare_library(spec: ModuleSpec, late: bool = False) -> None:
         if earlier and earlier.copy and earlier.copy.roots != copy.roots:
             del selections[library]
         if library not in selections:
-            selection = select(library, copy, _lock_path())
+            selection = select(library, copy, _catalogue.lock_path())
             _watch(selection.records)
             if selections.setdefault(library, selection) is selection:
                 _arm(selection, late)

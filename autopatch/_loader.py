@@ -80,15 +80,6 @@ def _can_stand_in(spec: "ModuleSpec") -> bool:
     return spec.submodule_search_locations is not None
 
 
-def _engine() -> "Any":
-    try:
-        return _load("_engine")
-    except Exception as error:
-        from . import _give_up
-
-        return _give_up(error)
-
-
 class WatchingLoader:
     """Passes for the real loader, and puts it back before the module's first line runs."""
 
@@ -118,7 +109,7 @@ class WatchingLoader:
             if self._loader is not None:
                 self._loader.exec_module(module)
 
-        engine = _engine()
+        engine = _load("_engine")
         if engine:
             engine.execute(self._spec, module, body)
         else:
@@ -131,11 +122,11 @@ class WatchingLoader:
         if code is None or sys._getframe(1).f_globals.get("__name__") != "runpy":
             return code
         self._step_aside()
-        engine = _engine()
+        engine = _load("_engine")
         if engine:
             engine.prepare_library(self._spec)
-            if engine.hooks_for(self._spec, ("around",)):
-                return _load("_main_module").launcher(self._spec, code)  # type: ignore
+            if engine.hooks_for(self._spec, ("around",)) and (main := _load("_main_module")):
+                code = main.launcher(self._spec, code)
         return code
 
     def _step_aside(self) -> None:

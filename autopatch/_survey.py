@@ -31,7 +31,7 @@ def find_copy(library: str) -> Copy | None:
 def selection_of(library: str) -> Selection:
     """What the engine decided, or what it would decide if the library were imported now."""
     decided = _engine.selections.get(library)
-    return decided or select(library, find_copy(library), autopatch._lock_path())
+    return decided or select(library, find_copy(library), _catalogue.lock_path())
 
 
 def libraries(lock: str | None) -> list[str]:
@@ -41,7 +41,7 @@ def libraries(lock: str | None) -> list[str]:
 
 class Survey:
     def __init__(self) -> None:
-        self.selections = [selection_of(library) for library in libraries(autopatch._lock_path())]
+        self.selections = [selection_of(library) for library in libraries(_catalogue.lock_path())]
         self.records = [record for selection in self.selections for record in selection.records]
 
     def rows(self) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 
-from . import _anchor, _lock_path, _survey
+from . import _anchor, _catalogue, _survey
 from ._record import Record
 
 SHOWS, CLEAN, CANNOT_TELL = "shows", "clean", "cannot-tell"
@@ -131,7 +131,7 @@ def _judge_trial(record: Record, trial: Trial) -> tuple[str, str]:
     if on and on.result == SHOWS:
         if record.state == "failed":
             return "broken", record.reason
-        if record.awaits_opt_in and (_lock_path() or sys.flags.ignore_environment):
+        if record.awaits_opt_in and (_catalogue.lock_path() or sys.flags.ignore_environment):
             return "unpatched", "it is opt-in, and a lock, -I or -E keeps it from being enabled"
         return "broken", f"with the patch on: {on.last_line}"
     if off.result == CANNOT_TELL:

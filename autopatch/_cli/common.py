@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-from .. import _catalogue, _declared, _lock_path, _names
+from .. import _catalogue, _declared, _names
 from .._catalogue import Entry
 from .._patch import Patch
 from .usage import UsageError
@@ -35,7 +35,7 @@ def resolve(words: Iterable[str]) -> list[Entry]:
 def declared(entry: Entry) -> Patch | None:
     """A patch's fields. Its file is run only where they are computed, and never under a lock."""
     patch = _declared.declaration(entry)
-    if patch or _lock_path():
+    if patch or _catalogue.lock_path():
         return patch
     try:
         with stdout_reserved():

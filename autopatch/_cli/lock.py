@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .. import _anchor, _lock_path, _lockfile, _settings, _survey
+from .. import _anchor, _catalogue, _lockfile, _settings, _survey
 from .._atomic import write_atomically
 from .._hashes import content_hashes
 from .._locked import judge_unread
@@ -40,14 +40,14 @@ def _write(path: str) -> int:
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
     print(f"Locked {len(locked)} patch{'' if len(locked) == 1 else 'es'} in {path}.")
-    if _lock_path() != _anchor(path):
+    if _catalogue.lock_path() != _anchor(path):
         print(f"To enforce it, set AUTOPATCH_LOCK={_anchor(path)}")
     return 0
 
 
 def _refuse_foreign_file(path: str) -> None:
     """`check` takes a uv.lock or a requirements file, and the two commands are easily mixed up."""
-    is_ours = "autopatch" in os.path.basename(path) or _anchor(path) == _lock_path()
+    is_ours = "autopatch" in os.path.basename(path) or _anchor(path) == _catalogue.lock_path()
     if not is_ours and os.path.isfile(path) and os.path.getsize(path):
         try:
             _lockfile.read(path)

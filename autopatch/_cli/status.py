@@ -11,7 +11,7 @@ from typing import Any
 
 import autopatch
 
-from .. import _names, _require, _settings
+from .. import _catalogue, _names, _require, _settings
 from .._survey import Survey, hook_is_active
 from .common import print_json, stdout_reserved
 from .usage import Parser
@@ -37,6 +37,7 @@ def main(argv: list[str]) -> int:
             notes += _import_targets(survey)
             survey = Survey()
     rows, mismatches, active = survey.rows(), survey.lock_mismatches(), hook_is_active()
+    lock = _catalogue.lock_path()
     why_inactive = None if active else _why_inactive()
     if options.json:
         print_json(
@@ -44,7 +45,7 @@ def main(argv: list[str]) -> int:
             digest=survey.digest(),
             patches=rows,
             why_inactive=why_inactive,
-            lock=autopatch._lock_path(),
+            lock=lock,
             lock_mismatches=mismatches,
             notes=notes,
         )
@@ -54,8 +55,8 @@ def main(argv: list[str]) -> int:
         else:
             print(f"autopatch is not active: {why_inactive}")
         _print_libraries(rows)
-        if autopatch._lock_path() and not mismatches:
-            print(f"The lock {autopatch._lock_path()} matches.")
+        if lock and not mismatches:
+            print(f"The lock {lock} matches.")
         for mismatch in mismatches:
             print(f"Lock mismatch: {mismatch}")
         for note in notes:

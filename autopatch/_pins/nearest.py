@@ -6,7 +6,7 @@ import os
 import re
 from typing import NamedTuple
 
-from .. import _measured, _sources
+from .. import _catalogue, _measured
 from .._catalogue import Entry
 from .._patch import Patch
 from .._selection import is_affected
@@ -38,7 +38,7 @@ def nearest_without(entry: Entry, patch: Patch, pin: Version) -> Nearest:
 
 def measured_releases(entry: Entry) -> list[str]:
     """Oldest first. Empty for a third-party patch, even one for a built-in library."""
-    is_built_in = entry.library_folder == os.path.join(_sources()[0], entry.library)
+    is_built_in = entry.library_folder == os.path.join(_catalogue.sources()[0], entry.library)
     return _measured.releases(entry.library) if is_built_in else []
 
 

@@ -2,15 +2,13 @@ import pytest
 from check.support import Checker
 
 from autopatch import _catalogue
-from autopatch._pins import nearest
 
 
 @pytest.fixture
 def check(tmp_path, monkeypatch):
     """`check`, with tmp_path/built-in in the place of the real catalogue."""
     sources = [str(tmp_path / "built-in"), str(tmp_path / "catalogue")]
-    for module in (_catalogue, nearest):
-        monkeypatch.setattr(module, "_sources", lambda: sources)
+    monkeypatch.setattr(_catalogue, "sources", lambda: sources)
     monkeypatch.delenv("AUTOPATCH_LOCK", raising=False)
     monkeypatch.chdir(tmp_path)
     return Checker(tmp_path / "catalogue")

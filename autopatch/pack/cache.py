@@ -86,7 +86,10 @@ def open_cache(path: str) -> Iterator[Cache]:
             connection.execute(_CODE, (None,))
             yield Cache(connection)
     except sqlite3.Error as error:
-        raise PackError(f"cannot read {path} as ZLUDA's cache: {error}") from error
+        cause = str(error)
+        if "readonly" in cause:
+            cause += " (SQLite needs to create its own files beside it)"
+        raise PackError(f"cannot read {path} as ZLUDA's cache: {cause}") from error
 
 
 def fingerprint_of(libcuda: str) -> str:

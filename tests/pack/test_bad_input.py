@@ -140,6 +140,16 @@ def test_an_input_without_read_permission_is_named(work, argument):
     assert f"cannot read {getattr(work, argument)}" in work.refusal()
 
 
+@pytest.mark.skipif(os.geteuid() == 0, reason="root writes to any folder")
+def test_a_closed_wal_cache_in_a_read_only_folder_is_explained(work):
+    work.sql("PRAGMA journal_mode = WAL")
+    folder = work.root / "read-only"
+    folder.mkdir()
+    work.database = work.database.rename(folder / "cache.db")
+    folder.chmod(0o555)
+    assert "needs to create its own files" in work.refusal()
+
+
 @pytest.mark.parametrize(
     ("content", "cause"), [(b"text" * 100, "not a database"), (b"", "no such table: modules")]
 )

@@ -10,10 +10,10 @@ from __future__ import annotations
 
 import hashlib
 import json
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,9 +23,9 @@ PARSER = """
 import sys, time
 toml = __import__("tomllib" if sys.version_info >= (3, 11) else "tomli")
 text = open(sys.argv[1], encoding="utf-8").read()
-start = time.perf_counter()
+start = time.process_time()
 toml.loads(text)
-print(time.perf_counter() - start)
+print(time.process_time() - start)
 """
 
 
@@ -57,12 +57,17 @@ def requirements(count: int) -> Iterator[str]:
         yield "\n    # via project\n"
 
 
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def time_check(path: Path) -> float:
-    start = time.perf_counter()
+    start = children_cpu_seconds()
     done = subprocess.run(
         [sys.executable, "-m", "autopatch", "check", str(path), "--json"], stdout=subprocess.PIPE
     )
-    elapsed = time.perf_counter() - start
+    elapsed = children_cpu_seconds() - start
     if not json.loads(done.stdout)["findings"]:
         sys.exit(f"check missed the last package of {path.name}")
     return elapsed
@@ -73,7 +78,7 @@ def time_parser(path: Path) -> float:
 
 
 def main() -> None:
-    print(f"best of {ROUNDS}")
+    print(f"CPU time, best of {ROUNDS}")
     with tempfile.TemporaryDirectory() as folder:
         for name, lines in (("uv.lock", uv_lock), ("requirements.txt", requirements)):
             path = Path(folder, name)

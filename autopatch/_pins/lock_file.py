@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .model import Dependency, PinError, Project, normalize, quoted
+from .model import Dependency, PinError, Project, checked_name, quoted
 from .toml import Table
 
 # A source tree reports some version, but holds other code than the release of that number.
@@ -24,11 +24,9 @@ def read_lock(project: Project, document: Table) -> None:
     if pylock_version and pylock_version.partition(".")[0] != "1":
         raise PinError(f"{document.path}: lock-version {quoted(pylock_version)} is not supported")
     for package in document.tables("packages" if pylock_version else "package"):
-        name = package.string("name")
-        if not name:
-            raise PinError(f"{package.place('name')} is missing")
+        name = checked_name(package.string("name"), package.place("name"))
         version = None if _is_source_tree(package) else package.string("version") or None
-        project.dependencies.append(Dependency(normalize(name), document.path, version))
+        project.dependencies.append(Dependency(name, document.path, version))
 
 
 def _is_source_tree(package: Table) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
+
 
 class PinError(Exception):
     """A file that can't be read as pins. The message names the place and the cause."""
@@ -35,6 +37,14 @@ class Project:
 
 def normalize(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def checked_name(name: str, place: str) -> str:
+    """The normalized name. A mangled one would match no library, and so pass in silence."""
+    if not re.fullmatch(NAME, name):
+        problem = f"{quoted(name)} is not a package name" if name else "a package name is missing"
+        raise PinError(f"{place}: {problem}")
+    return normalize(name)
 
 
 def quoted(text: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .model import Dependency, PinError, Project, normalize
+from .model import Dependency, PinError, Project, checked_name, normalize
 from .requirement import add_location, add_requirement
 from .requirements_file import RequirementsReader
 from .toml import Table
@@ -56,7 +56,8 @@ def _read_poetry(project: Project, poetry: Table) -> None:
 
 def _add_poetry_table(project: Project, table: Table, group: str) -> None:
     for name, value in table.values.items():
-        mention = Dependency(normalize(name), table.place(name), group=group)
+        place = table.place(name)
+        mention = Dependency(checked_name(name, place), place, group=group)
         if not isinstance(value, (dict, list)):
             project.dependencies.append(_with_poetry_version(mention, table.string(name)))
             continue

@@ -21,6 +21,9 @@ def read_project(path: str) -> Project:
     project = Project()
     if not _is_toml(path, text):
         RequirementsReader(project).read(path, text)
+        if not project.dependencies and not project.skipped:
+            # A failed export leaves such a file, which must not look like a clean one.
+            project.skipped.append(f"{path}: it names no package")
         return project
     document = parse_toml(path, text)
     if is_lock(document):

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import re
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 
-from .model import Dependency, PinError, Project, normalize, quoted
+from .model import NAME, Dependency, PinError, Project, normalize, quoted
 
 MAX_REQUIREMENT_LENGTH = 10_000
 
-_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
-_NAMED_URL = re.compile(rf"({_NAME})\s*(?:\[[^]]*\]\s*)?@")
-_NAMED_VARIABLE = re.compile(rf"({_NAME})\s*(?:\[[^]]*\]\s*)?[<>=!~][^;]*\$\{{\w+\}}")
+_NAMED_URL = re.compile(rf"({NAME})\s*(?:\[[^]]*\]\s*)?@")
+_NAMED_VARIABLE = re.compile(rf"({NAME})\s*(?:\[[^]]*\]\s*)?[<>=!~][^;]*\$\{{\w+\}}")
 _ARCHIVE = r"\.(?:whl|zip|tgz|tar(?:\.\w+)?)"
 # A path, a URL, a variable that may hold either, or the bare name of an archive.
 _LOCATION = re.compile(rf"""\.|\$\{{|[^\s<>=!;"]*(?:[/\\]|{_ARCHIVE}(?:$|[\s;[]))|file:""", re.I)
-_EGG = re.compile(rf"[#&]egg=({_NAME})")
-_ARCHIVE_NAME = re.compile(rf"({_NAME}?)-\d.*{_ARCHIVE}$", re.I)
+_EGG = re.compile(rf"[#&]egg=({NAME})")
+_ARCHIVE_NAME = re.compile(rf"({NAME}?)-\d.*{_ARCHIVE}$", re.I)
 
 
 def add_requirement(project: Project, text: str, place: str, group: str = "") -> None:
@@ -49,7 +48,8 @@ def add_location(project: Project, text: str, place: str) -> None:
 def _parse(text: str, place: str, group: str) -> list[Dependency]:
     try:
         requirement = Requirement(text)
-    except (InvalidRequirement, RecursionError) as error:
+    except (ValueError, SyntaxError, RecursionError) as error:
+        # Not only InvalidRequirement: packaging reads a marker's strings as Python literals.
         raise PinError(
             f"{place}: {quoted(text)} is not a requirement such as 'name==1.2'"
         ) from error

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 
 from .model import PinError
 
@@ -15,6 +16,9 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+
+# Left by tools that were told to colour their output, as in CI.
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 def read_text(path: str) -> str:
@@ -36,7 +40,7 @@ def read_text(path: str) -> str:
         raise PinError(f"{path} holds NUL bytes: it is not text, or it mixes UTF-8 and UTF-16")
     # Files that were joined have marks in the middle, and `copy` ends its output with Ctrl-Z.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return _COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _encoding(data: bytes) -> str:

@@ -32,6 +32,7 @@ HASH = "--hash=sha256:" + "0" * 64
         "toy-lib\u00a0==\u200b1.3",
         "other==1\n\ufefftoy-lib==1.3\n\x1a",
         "toy-lib==1.3\ntoy_lib==1.3.0\ntoy-lib==1.3+cu128",
+        "\x1b[32m# coloured\x1b[39m\n\x1b[1mtoy-lib\x1b[0m==1.3",
         "toy-lib>=1\ntoy-lib==1.3",
         "toy-lib-extras==1.4\ntoy==1.4\ntoy-lib==1.3",
         "other @ file:///build/other_1700000000/work\ntoy-lib==1.3",
@@ -90,7 +91,7 @@ def test_an_included_url_is_listed_without_its_secrets_and_not_fetched(check):
 @pytest.mark.parametrize(
     ("content", "verdict"),
     [
-        ("", ""),
+        ("# An export that failed", "skipped"),
         ("toy-lib==1.2; os_name=='nt'\ntoy-lib==1.4; os_name!='nt'\ntoy-lib==1.5", "1.2 1.4"),
         ("toy-lib==1.3; os_name=='nt'\ntoy-lib>=1; os_name!='nt'", "1.3 unpinned"),
         ("toy-lib==1.3\ntoy-lib>=1.6", "1.3 unpinned"),
@@ -156,6 +157,8 @@ def test_a_cycle_is_shown_even_through_a_link(check):
         ('{"url":"https://example.org","toy-lib":"==1.3"}', "not a requirement"),
         ("prefix: /opt/conda", "not a requirement"),
         ("a; " + "(" * 5000, "not a requirement"),
+        ("a; os_name == '\\x'", "not a requirement"),
+        (b"a; os_name == '\xff'", "not a requirement"),
         ("- toy-lib==1.3", "'-' is not an option"),
         ('-"" x', "'-' is not an option"),
         ("-r", "-r needs a file"),

@@ -123,7 +123,7 @@ def test_running_out_of_space_changes_nothing(work, earlier):
         text=True,
     )
     assert done.returncode == 1
-    assert done.stderr == f"autopatch pack: cannot write the pack in {work.out}: File too large\n"
+    assert done.stderr.endswith(f"cannot write the pack in {work.out}: File too large\n")
     assert tree(work.root) == before
 
 

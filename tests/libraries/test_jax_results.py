@@ -196,6 +196,11 @@ def test_multinomial_checks_each_row(n, p):
     assert_close(got, scipy.stats.multinomial.pmf(COUNTS, n, p))
 
 
+def test_multinomial_still_refuses_a_list():
+    with pytest.raises(TypeError, match="requires ndarray"):
+        stats.multinomial.logpmf(COUNTS, 3, [0.25, 0.25, 0.5])
+
+
 def test_multinomial_batch_has_a_gradient():
     p = np.array([0.25, 0.25, 0.5])
     got = jax.grad(lambda p: stats.multinomial.logpmf(COUNTS[:, 1], n=4, p=p).sum())(p)
@@ -262,6 +267,19 @@ def test_floor_division_keeps_a_zero_gradient():
     y = np.array([0, 1e-30, 2], "float32")
     gradients = jax.grad(lambda x, y: (x // y).sum(), (0, 1))(np.ones_like(y), y)
     assert not np.any(gradients)
+
+
+@pytest.mark.skipif(not hasattr(jax.sharding, "use_abstract_mesh"), reason="no explicit sharding")
+def test_floor_division_of_a_sharded_array_by_a_replicated_one_stays_sharded():
+    sharding = jax.sharding
+    mesh = sharding.AbstractMesh((2,), ("rows",), axis_types=(sharding.AxisType.Explicit,))
+    by_rows, replicated = (
+        jax.ShapeDtypeStruct((4, 2), "float32", sharding=sharding.NamedSharding(mesh, spec))
+        for spec in (sharding.PartitionSpec("rows", None), sharding.PartitionSpec())
+    )
+    with sharding.use_abstract_mesh(mesh):
+        (quotient,) = jax.make_jaxpr(jnp.floor_divide)(by_rows, replicated).out_avals
+    assert quotient.sharding.spec == by_rows.sharding.spec
 
 
 def test_argpartition_method_equals_the_function():

@@ -2,7 +2,8 @@
 
 The forward pass clamps the start so that the slice fits. `vmap` turns the slice into a gather that
 promises its indices are in bounds, and the scatter that transposes it drops those that are not.
-What is built on `dynamic_slice`, such as `lax.dynamic_index_in_dim`, has the same fault.
+What is built on `dynamic_slice` has the same fault: `lax.dynamic_index_in_dim`, and `x[i]` for a
+scalar `i`, whose gradient under `vmap` then differs from that of a loop.
 
 The patch makes that one gather clamp, as upstream's fix does. Forward results, gradients for
 starts in range, and all other gathers are unchanged.

@@ -39,5 +39,7 @@ def divide_by_zero_directly(module: ModuleType) -> None:
         from jax import lax
 
         quotient, remainder = original(x1, x2)
+        # The second test gives the mask the quotient's sharding, which an explicit mesh demands.
+        by_zero = (x2 == 0) & jnp.isnan(quotient)
         # Rounding keeps inf and NaN, and has no gradient through which they could leak.
-        return jnp.where(x2 == 0, lax.round(lax.div(x1, x2)), quotient), remainder
+        return jnp.where(by_zero, lax.round(lax.div(x1, x2)), quotient), remainder

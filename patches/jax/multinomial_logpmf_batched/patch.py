@@ -25,12 +25,15 @@ def sums_the_whole_batch(module: ModuleType) -> bool:
 
 @patch.after("jax._src.scipy.stats.multinomial")
 def check_each_row(module: ModuleType) -> None:
+    from jax._src.numpy.util import check_arraylike
+
     @patch.wrap(module, "logpmf")
     def logpmf(original: Any, /, x: Any, n: Any, p: Any) -> Any:
         import jax.numpy as jnp
 
         if getattr(x, "ndim", 0) < 2:
             return original(x, n, p)
+        check_arraylike("multinomial.logpmf", x, n, p)  # vectorize would let a list through.
         # p has an axis of its own, because jax broadcasts a scalar or a single p along a row.
         signature = "(k),(),(m)->()" if getattr(p, "ndim", 0) else "(k),(),()->()"
         return jnp.vectorize(original, signature=signature)(x, n, p)

@@ -2,8 +2,8 @@
 
 It computes `ppf(1 - q)`, and the subtraction rounds a small `q` away.
 
-The patch uses the symmetry of the distribution instead, as upstream's fix does. Results for any
-`q` below 0.5 can move in their last digits, since `1 - q` was rounded there too.
+Below 0.5 the patch mirrors `ppf(q)` about the mean instead. Results for any such `q` can move in
+their last digits, since `1 - q` was rounded there too. From 0.5 up they are the same.
 """
 
 from __future__ import annotations
@@ -32,8 +32,8 @@ def mirror_the_quantile(module: ModuleType) -> None:
         import jax.numpy as jnp
 
         (q,) = promote_args_inexact("norm.isf", q)
-        if not jnp.issubdtype(jnp.result_type(scale), jnp.inexact):
-            scale = jnp.asarray(scale, q.dtype)  # An unsigned or boolean scale has no negative.
-        return module.ppf(q, loc, -scale)
+        is_exact = q >= 0.5  # There 1 - q loses nothing.
+        sign = jnp.where(is_exact, 1, -1).astype(q.dtype)
+        return module.ppf(jnp.where(is_exact, 1 - q, q), loc, sign * scale)
 
     wrapping.republish(patch, module, "isf", "jax.scipy.stats.norm")

@@ -1,5 +1,6 @@
 """How a reproducer gets a CuTe DSL that compiles without a GPU, and how it reports."""
 
+import gc
 import os
 import sys
 
@@ -8,6 +9,7 @@ CANNOT_TELL = 77
 
 def configure(arch="sm_90a"):
     """Name a target, keep off the disk cache, and stand in for a missing driver."""
+    gc.disable()  # A reproducer is short-lived, and collections only slow its large imports.
     os.environ["CUTE_DSL_ARCH"] = arch
     os.environ["CUTE_DSL_DISABLE_FILE_CACHING"] = "1"
     from cuda.bindings import driver
@@ -45,4 +47,5 @@ def run(check):
         cannot_tell(repr(error))
     if wrong:
         print(wrong)
+    gc.freeze()  # Nor is there any point in collecting at exit.
     sys.exit(1 if wrong else 0)

@@ -11,10 +11,13 @@ from autopatch import Patch
 
 def publish(path: str | None) -> None:
     """Open the library globally. That also promotes one that is already open locally."""
+    import contextlib
     import ctypes
 
     if path:
-        ctypes.CDLL(path, mode=ctypes.RTLD_GLOBAL)
+        # The DSL opens the same path next, and decides whether a bad one is an error.
+        with contextlib.suppress(OSError):
+            ctypes.CDLL(path, mode=ctypes.RTLD_GLOBAL)
 
 
 def publish_on_registration(patch: Patch, ffi: ModuleType) -> None:

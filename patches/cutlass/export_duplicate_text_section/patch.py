@@ -48,11 +48,14 @@ def repair_before_linking(export: ModuleType) -> None:
     provider = export._ExternalBinaryModule.load_provider
     make_engine = provider.execution_engine_constructor
 
-    def make_engine_from_repaired(image: bytes, libraries: list[str], use_jit_link: bool) -> Any:
-        repaired = with_executable_text(image)
+    # The parameters are those of the native class.
+    def make_engine_from_repaired(
+        module: bytes, sharedLibPaths: list[str], UseJitLink: bool = True
+    ) -> Any:
+        repaired = with_executable_text(module)
         if repaired is None:
-            return make_engine(image, libraries, use_jit_link)
-        return make_engine(repaired, libraries, True)
+            return make_engine(module, sharedLibPaths, UseJitLink)
+        return make_engine(repaired, sharedLibPaths, True)
 
     # Not `wrap`: for a native class it would import wrapt during `import cutlass`.
     patch.set(provider, "execution_engine_constructor", make_engine_from_repaired)

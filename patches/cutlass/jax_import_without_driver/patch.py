@@ -25,7 +25,7 @@ from .. import runtime_symbols
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.4,<4.4.2", "==4.4.0.dev1"],
+    affects=[">=4.4,<4.4.2", "==4.4.0.dev0", "==4.4.0.dev1"],
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3083",
     distribution="nvidia-cutlass-dsl",

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 patch = Patch(
     kind="compat",
-    affects=[">=4.4,<4.5", "==4.4.0.dev1"],
+    affects=[">=4.4,<4.5", "==4.4.0.dev0", "==4.4.0.dev1"],
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )

@@ -17,9 +17,18 @@ from typing import Any
 
 from autopatch import Patch
 
+from ..user_ops import names_used
+
 patch = Patch(
     kind="compat",
-    affects=[">=4.4", "==4.4.0.dev1"],
+    affects=[
+        ">=4.4",
+        "==4.4.0.dev0",
+        "==4.4.0.dev1",
+        "==4.5.0.dev0",
+        "==4.6.0.dev0",
+        "==4.8.0.dev0",
+    ],
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
@@ -37,14 +46,10 @@ def registrar(ffi: ModuleType) -> str:
 
 @patch.probe
 def logs_only_at_debug_level(ffi: ModuleType) -> bool:
-    name = registrar(ffi)
-    code = getattr(hasattr(ffi, name) and patch.original(ffi, name), "__code__", None)
-    if code is None:
-        return False
-    names = set(code.co_names)
-    return {"find_cute_dsl_runtime_library", "debug"} <= names and names.isdisjoint(
-        {"warn", "warning", "error"}
-    )
+    names = names_used(patch, ffi, registrar(ffi))
+    can_be_asked = registrar(ffi) == "register_ffi" or hasattr(ffi, "_is_ffi_version_registered")
+    speaks_up = names & {"warn", "warning", "error"}
+    return can_be_asked and {"find_cute_dsl_runtime_library", "debug"} <= names and not speaks_up
 
 
 @patch.after("cutlass.jax.ffi")

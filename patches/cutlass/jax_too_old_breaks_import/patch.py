@@ -20,7 +20,7 @@ from autopatch import Patch
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.4,<4.7.1", "==4.4.0.dev1"],
+    affects=[">=4.4,<4.7.1", "==4.4.0.dev0", "==4.4.0.dev1", "==4.5.0.dev0", "==4.6.0.dev0"],
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )

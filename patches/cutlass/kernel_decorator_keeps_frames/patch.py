@@ -8,6 +8,8 @@ as in many training loops, GPU memory leaks until it runs out. `cute.experimenta
 The patch answers these decorators' `inspect.currentframe()` with an object that only leads to the
 caller, so no cycle forms. The decorators themselves, and the source locations they record, are
 unchanged.
+
+Releases before 4.3.4 keep the caller's frame on purpose, to look up names. That is left alone.
 """
 
 from __future__ import annotations
@@ -21,7 +23,7 @@ from ..overlay import Overlay
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.6,<4.6.3", "==4.7.0"],
+    affects=[">=4.6,<4.6.3", "==4.7.0", "==4.6.0.dev0", "==4.8.0.dev0"],
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3421",
     distribution="nvidia-cutlass-dsl",

@@ -17,7 +17,15 @@ from autopatch import Patch
 
 patch = Patch(
     kind="crash",
-    affects=">=4.2",
+    affects=[
+        ">=4.2",
+        "==4.3.0.dev0",
+        "==4.4.0.dev0",
+        "==4.4.0.dev1",
+        "==4.5.0.dev0",
+        "==4.6.0.dev0",
+        "==4.8.0.dev0",
+    ],
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/pull/3334",
     distribution="nvidia-cutlass-dsl",

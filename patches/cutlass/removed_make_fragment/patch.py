@@ -21,7 +21,7 @@ from .. import old_names
 
 patch = Patch(
     kind="compat",
-    affects=[">=4.6", "==4.6.0.dev0"],
+    affects=[">=4.6", "==4.6.0.dev0", "==4.8.0.dev0"],
     tested="4.9.0",
     upstream="https://github.com/flashinfer-ai/flashinfer/pull/3922",
     distribution="nvidia-cutlass-dsl",

@@ -18,10 +18,11 @@ from types import ModuleType
 from autopatch import Patch
 
 from ..overlay import Overlay
+from ..user_ops import names_used
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.4,<4.5", "==4.4.0.dev1", "==4.5.0.dev0"],
+    affects=[">=4.4,<4.5", "==4.4.0.dev0", "==4.4.0.dev1", "==4.5.0.dev0"],
     tested="4.9.0",
     upstream="https://github.com/vllm-project/vllm/pull/40082",
     distribution="nvidia-cutlass-dsl",
@@ -40,10 +41,7 @@ class AnyOf:
 
 @patch.probe
 def names_only_sm120(mma: ModuleType) -> bool:
-    operation = getattr(mma, "MmaSM120BlockScaledOp", None)
-    if not hasattr(operation, "__post_init__"):
-        return False
-    names = patch.original(operation, "__post_init__").__code__.co_names
+    names = names_used(patch, getattr(mma, "MmaSM120BlockScaledOp", None), "__post_init__")
     return "sm_120a" in names and "sm_121a" not in names
 
 

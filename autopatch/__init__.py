@@ -10,9 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ._api import *  # noqa: F403
+    from ._api import *
 
-__all__ = [  # noqa: F405
+__all__ = [
     "AutopatchError",
     "AutopatchWarning",
     "Patch",

@@ -3,6 +3,8 @@
 import os
 import sys
 
+_STDERR_IS_CLOSED = (AttributeError, OSError, ValueError)
+
 
 class AutopatchError(RuntimeError):
     """A patch is not in force, and `AUTOPATCH_STRICT` or `require` demands it.
@@ -28,11 +30,10 @@ def describe(error: BaseException) -> str:
 
 
 def log(message: str) -> None:
-    if sys.stderr is not None:
-        try:
-            sys.stderr.write(f"autopatch[{os.getpid()}]: {message}\n")
-        except (OSError, ValueError):
-            return  # stderr is closed
+    try:
+        sys.stderr.write(f"autopatch[{os.getpid()}]: {message}\n")
+    except _STDERR_IS_CLOSED:
+        return
 
 
 def warn(message: str) -> None:
@@ -45,5 +46,5 @@ def warn(message: str) -> None:
             warnings.warn_explicit(warning, AutopatchWarning, "<autopatch>", 0, "autopatch")
         except AutopatchWarning:  # -W error
             warnings.showwarning(warning, AutopatchWarning, "<autopatch>", 0)
-    except (OSError, ValueError):
-        return  # stderr is closed
+    except _STDERR_IS_CLOSED:
+        return

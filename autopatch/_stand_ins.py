@@ -20,8 +20,28 @@ class Layer:
     """What a stand-in calls. It is looked up at each call, so copies follow a rollback."""
 
     def __init__(self, replacement: Callable[..., Any], original: Any) -> None:
-        self.replacement = replacement
-        self.original = original
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return replacement(original, *args, **kwargs)
+
+        # The two live in the closure's cells: torch.compile cannot trace an object of ours there.
+        self.call = call
+        self._original, self._replacement = call.__closure__ or ()
+
+    @property
+    def original(self) -> Any:
+        return self._original.cell_contents
+
+    @original.setter
+    def original(self, function: Any) -> None:
+        self._original.cell_contents = function
+
+    @property
+    def replacement(self) -> Any:
+        return self._replacement.cell_contents
+
+    @replacement.setter
+    def replacement(self, function: Any) -> None:
+        self._replacement.cell_contents = function
 
 
 def function_in(attribute: Any) -> Any:
@@ -68,13 +88,10 @@ def _is_cached_property(attribute: object) -> bool:
 def _plain_function(original: Any, layer: Layer) -> Any:
     import inspect
 
-    def stand_in(*args: Any, **kwargs: Any) -> Any:
-        return layer.replacement(layer.original, *args, **kwargs)
-
     # Its own code object, since torch.compile caches by code. The original's globals, since
     # typing.get_type_hints resolves string annotations there.
-    code = stand_in.__code__.replace(co_name=original.__code__.co_name)
-    function = _Function(code, original.__globals__, None, None, stand_in.__closure__)
+    code = layer.call.__code__.replace(co_name=original.__code__.co_name)
+    function = _Function(code, original.__globals__, None, None, layer.call.__closure__)
     for attribute in _COPIED:
         setattr(function, attribute, getattr(original, attribute))
     vars(function).update(vars(original))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .. import _catalogue, _declared, _names
@@ -20,9 +21,18 @@ def print_json(**fields: Any) -> None:
     print(json.dumps({"schema": SCHEMA, **fields}, indent=2))
 
 
-def stdout_reserved() -> contextlib.AbstractContextManager[object]:
-    """Patch files may print, and stdout is for the command's result."""
-    return contextlib.redirect_stdout(sys.stderr)
+@contextlib.contextmanager
+def stdout_reserved() -> Iterator[None]:
+    """Patch files and libraries may print, from C too, and stdout is for the command's result."""
+    with contextlib.ExitStack() as stack:
+        if sys.stdout and sys.stderr:
+            sys.stdout.flush()
+            saved = os.dup(1)
+            stack.callback(os.close, saved)
+            stack.callback(os.dup2, saved, 1)
+            os.dup2(2, 1)
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        yield
 
 
 def resolve(words: Iterable[str]) -> list[Entry]:

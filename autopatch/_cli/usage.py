@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import argparse
 
+from . import UsageError as UsageError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
-
-
-class UsageError(Exception):
-    """Bad usage or unusable input. The dispatcher prints the message and exits 2."""
 
 
 class Parser(argparse.ArgumentParser):

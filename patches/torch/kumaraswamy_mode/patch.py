@@ -16,7 +16,7 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=2.13",
-    tested="2.13.0",
+    tested="2.14.1",
     upstream="https://github.com/pytorch/pytorch/issues/173912",
 )
 

@@ -20,7 +20,7 @@ from typing import Any
 
 from autopatch import Patch
 
-patch = Patch(kind="wrong-result", affects=">=2.13", tested="2.13.0")
+patch = Patch(kind="wrong-result", affects=">=2.13", tested="2.14.1")
 
 
 @patch.probe

@@ -2,13 +2,15 @@
 
     python benchmarks/embed_cubin.py
 
-Needs apache-tvm-ffi, g++ and binutils. The two tools take turns, and each figure is a median of
-wall-clock times. "Again" is the function writing over an existing output, where ext4 starts to
-flush the new file as it is renamed. Exits 1 if a ratio is under its target.
+Needs apache-tvm-ffi, g++ and binutils. The two tools take turns, and each figure is a median. On a
+busy machine go by the CPU time, which includes child processes: waiting flatters the shorter run.
+"Again" is the function writing over an existing output, where ext4 starts to flush the new file as
+it is renamed. Exits 1 if a ratio is under its target.
 """
 
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -17,6 +19,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 FUNCTION_TARGET, COMMAND_TARGET = 10, 4
 
@@ -40,16 +43,26 @@ CASES = [
 ]
 
 
-def medians(rounds: int, *tools: Callable[[], object], overwrite: bool = False) -> list[float]:
-    seconds: list[list[float]] = [[] for _ in tools]
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def medians(rounds: int, *tools: Callable[[], object], overwrite: bool = False) -> list[Cost]:
+    costs: list[list[Cost]] = [[] for _ in tools]
     for _ in range(rounds + 1):
-        for samples, tool in zip(seconds, tools, strict=True):
+        for samples, tool in zip(costs, tools, strict=True):
             if not overwrite:
                 Path("out.o").unlink(missing_ok=True)
-            start = time.perf_counter()
+            wall, cpu = time.perf_counter(), cpu_seconds()
             tool()
-            samples.append(time.perf_counter() - start)
-    return [statistics.median(samples[1:]) for samples in seconds]
+            samples.append(Cost(time.perf_counter() - wall, cpu_seconds() - cpu))
+    return [Cost(*map(statistics.median, zip(*samples[1:], strict=True))) for samples in costs]
 
 
 def command(module: list[str], environment: dict[str, str]) -> None:
@@ -75,7 +88,9 @@ def main() -> int:
     includes = [f"-I{libinfo.find_include_path()}", f"-I{libinfo.find_dlpack_include_path()}"]
     paths = Path("image"), Path("in.o"), Path("out.o")
     on_target = True
-    print(f"{'':18}{'object':>9}{'image':>10}  {'':9}{'tvm-ffi':>11}{'autopatch':>11}{'ratio':>7}")
+    columns = f"{'tvm-ffi':>9}{'ours':>8}{'ratio':>7}"
+    print(f"{'':48}{'wall clock, ms':>24}{'CPU time, ms':>24}")
+    print(f"{'object':>27}{'image':>10}{'':11}{columns}{columns}")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for label, source, flags, image_size, has_target in CASES:
@@ -95,9 +110,11 @@ def main() -> int:
                 ("again", medians(21, *functions, overwrite=True), FUNCTION_TARGET),
                 ("command", commands, COMMAND_TARGET),
             ):
-                on_target &= slow / fast >= target or not has_target
-                times = f"{slow * 1000:>8.1f} ms{fast * 1000:>8.2f} ms{slow / fast:>6.1f}x"
-                print(f"{label:18}{sizes}  {kind:9}{times}")
+                row = f"{label:18}{sizes}  {kind:9}"
+                for old, new in zip(slow, fast, strict=True):
+                    on_target &= old / new >= target or not has_target
+                    row += f"{old * 1000:>9.1f}{new * 1000:>8.2f}{old / new:>6.1f}x"
+                print(row)
     return 0 if on_target else 1
 
 

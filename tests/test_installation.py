@@ -1,0 +1,88 @@
+"""Real installers, in empty environments outside the checkout. These need a package index."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tarfile
+import zipfile
+
+import pytest
+from sandbox import ROOT, clean_environment
+
+pytestmark = pytest.mark.installs
+
+
+def run(*command, cwd, **variables):
+    environment = clean_environment() | variables
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+class Venv:
+    def __init__(self, folder, installer):
+        self.folder = folder
+        self.python = folder / "venv/bin/python"
+        run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=folder)
+        self.installer = installer
+
+    def pip(self, action, *arguments):
+        if self.installer == "uv":
+            words = ["uv", "pip", action, "--python", self.python]
+        else:
+            words = ["pip", "--python", self.python, action, *["--yes"] * (action == "uninstall")]
+        run(sys.executable, "-m", *words, *arguments, cwd=self.folder)
+
+    def output(self, *arguments):
+        return run(self.python, *arguments, cwd=self.folder)
+
+    def files(self):
+        paths = (self.folder / "venv").rglob("*")
+        return {path for path in paths if path.name != ".lock"}  # uv's own
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+@pytest.mark.parametrize("form", ["wheel", "sdist", "editable", "git"])
+def test_the_hook_is_active_after_install_and_gone_after_uninstall(dist, tmp_path, installer, form):
+    wheel, sdist = next(dist.glob("*.whl")), next(dist.glob("*.tar.gz"))
+    with tarfile.open(sdist) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(tmp_path / "source")
+    (tree,) = (tmp_path / "source").iterdir()
+    if form == "git":
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for words in (["init"], ["add", "."], [*identity, "commit", "-m", "All"]):
+            run("git", *words, cwd=tree)
+    venv = Venv(tmp_path, installer)
+    before = venv.files()
+    what = {"wheel": [wheel], "sdist": [sdist], "editable": ["-e", tree]}
+    venv.pip("install", "--no-deps", *what.get(form, [f"git+{tree.as_uri()}"]))
+
+    report = json.loads(run(venv.python.with_name("autopatch"), "status", "--json", cwd=tmp_path))
+    assert report["active"]
+    assert len(report["patches"]) == len(list(ROOT.glob("patches/*/*/patch.py")))
+    names = "'patches', 'tests', 'tools'"
+    assert venv.output(
+        "-c", f"import importlib.util as u; print(any(map(u.find_spec, [{names}])))"
+    ) == ("False\n")
+
+    venv.pip("uninstall", "autopatch")
+    assert venv.files() - before == set()
+
+
+def test_the_wheel_holds_the_package_and_the_pth_alone(dist):
+    with zipfile.ZipFile(next(dist.glob("*.whl"))) as wheel:
+        names = wheel.namelist()
+    tops = {name.partition("/")[0] for name in names if ".dist-info/" not in name}
+    assert tops == {"autopatch", "autopatch.pth"}
+    assert not [name for name in names if name.endswith(".pyc")]
+
+
+def test_the_example_pack_installs_and_verifies(dist, tmp_path):
+    pack = shutil.copytree(ROOT / "examples/acme-patches", tmp_path / "pack")
+    venv = Venv(tmp_path, "uv")
+    venv.pip("install", next(dist.glob("*.whl")), pack, "toml==0.10.2")
+    assert list(tmp_path.glob("venv/lib/*/site-packages/autopatch.d/acme/toml/*/patch.py"))
+    (row,) = json.loads(venv.output("-m", "autopatch", "verify", "--json"))["patches"]
+    assert (row["id"], row["verdict"]) == ("toml.escapes_mangled", "fixed")

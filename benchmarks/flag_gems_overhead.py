@@ -3,13 +3,14 @@
     python benchmarks/flag_gems_overhead.py
 
 Needs a Hopper GPU with 8 GB free, and FlagGems. Two processes, one with autopatch disabled, take
-turns on the GPU. Each figure is the median over the rounds of the wall time of a batch of calls,
+turns on the GPU. Each figure is the median over the rounds of the wall time of 20 ms of calls,
 so the wrappers' time on the host counts. Both use one fixed configuration for each tuned kernel,
 so that neither is luckier in its tuning. Exits 1 if a ratio exceeds 1.05.
 """
 
 import contextlib
 import importlib
+import math
 import multiprocessing
 import os
 import statistics
@@ -18,20 +19,27 @@ import tempfile
 import time
 
 LIMIT = 1.05
-ROUNDS = 21
-CALLS = 10
+ROUNDS = 11
+BATCH_SECONDS = 0.02
 SIDE = 16384
 GOOD_TILE = {"BLOCK_M": 128, "BLOCK_N": 128, "BLOCK_K": 64, "BLOCK_SIZE": 1024}
+GOOD_FLOAT64_TILE = {"BLOCK_M": 16, "BLOCK_N": 64, "BLOCK_K": 64}  # to fit in shared memory
 
 
 def fix_tuning():
     from triton.runtime import Autotuner
 
-    def distance(config):
-        return sum(abs(config.kwargs.get(name, size) - size) for name, size in GOOD_TILE.items())
-
     prune = Autotuner.prune_configs
-    Autotuner.prune_configs = lambda self, kwargs: [min(prune(self, kwargs), key=distance)]
+
+    def nearest_to_good_tile(tuner, arguments):
+        tile = GOOD_FLOAT64_TILE if arguments.get("IS_FP64") else GOOD_TILE
+
+        def distance(config):
+            return sum(abs(config.kwargs.get(name, size) - size) for name, size in tile.items())
+
+        return [min(prune(tuner, arguments), key=distance)]
+
+    Autotuner.prune_configs = nearest_to_good_tile
 
 
 def make_cases(torch, gems):
@@ -78,16 +86,16 @@ def serve(connection):
         if dispatched:
             calls[f"{name} (use_gems)"] = flag_gems.use_gems, dispatched, args
     connection.send(list(calls))
-    for name in iter(connection.recv, None):
+    for name, count in iter(connection.recv, None):
         context, function, args = calls[name]
         with context():
             function(*args)
             torch.cuda.synchronize()
             start = time.perf_counter()
-            for _ in range(CALLS):
+            for _ in range(count):
                 function(*args)
             torch.cuda.synchronize()
-            seconds = (time.perf_counter() - start) / CALLS
+            seconds = (time.perf_counter() - start) / count
         connection.send(seconds)
 
 
@@ -96,17 +104,22 @@ def start_worker(disable, cache):
     os.environ.update(AUTOPATCH_DISABLE=disable, AUTOPATCH_STRICT="1", FLAGGEMS_CACHE_DIR=cache)
     os.environ.pop("FLAGGEMS_DB_URL", None)
     ours, theirs = multiprocessing.Pipe()
-    multiprocessing.get_context("spawn").Process(target=serve, args=(theirs,)).start()
+    multiprocessing.get_context("spawn").Process(target=serve, args=(theirs,), daemon=True).start()
     theirs.close()
     return ours
 
 
+def time_calls(worker, name, count):
+    worker.send((name, count))
+    return worker.recv()
+
+
 def compare(name, off, on):
+    count = math.ceil(BATCH_SECONDS / time_calls(off, name, 3))
     seconds = {off: [], on: []}
     for turn in range(ROUNDS):
         for worker in (off, on) if turn % 2 else (on, off):
-            worker.send(name)
-            seconds[worker].append(worker.recv())
+            seconds[worker].append(time_calls(worker, name, count))
     return statistics.median(seconds[off]), statistics.median(seconds[on])
 
 
@@ -122,6 +135,8 @@ def main():
             print(f"{name:36}{before * 1e3:9.3f}{after * 1e3:9.3f}{after / before:8.3f}")
         off.send(None)
         on.send(None)
+        for process in multiprocessing.active_children():
+            process.join()
     print(f"largest ratio: {worst:.3f}")
     return int(worst > LIMIT)
 

@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import functools
+import gc
 import importlib
 import os
 import shutil
@@ -14,7 +15,19 @@ import traceback
 MM_COPIES = "flag_gems.ops.mm", "hopper.ops.mm", "flag_gems.runtime.backend._nvidia.hopper.ops.mm"
 
 
+@contextlib.contextmanager
+def without_garbage_collection():
+    """Collecting among the objects of these imports, then and at exit, is a quarter of a run."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 @functools.cache
+@without_garbage_collection()
 def load():
     """Return torch, flag_gems and the device: the GPU, or the CPU posing as a Hopper GPU."""
     import torch
@@ -34,7 +47,7 @@ def load():
 
 
 def skip_tuning():
-    """Give each tuner its first configuration: `mm` alone would compile up to 162 kernels."""
+    """Give each tuner a single configuration: `mm` alone would compile up to 162 kernels."""
     from triton.runtime import Autotuner
 
     # These choices must not reach the user's own tuning database.
@@ -43,8 +56,13 @@ def skip_tuning():
     os.environ["FLAGGEMS_CACHE_DIR"] = cache
     os.environ.pop("FLAGGEMS_DB_URL", None)
 
+    def shared_memory(config):
+        # Many configurations of mm don't fit the GPU in float64.
+        m, n, k = (config.kwargs.get(f"BLOCK_{axis}", 1) for axis in "MNK")
+        return (m + n) * k * config.num_stages
+
     prune = Autotuner.prune_configs
-    Autotuner.prune_configs = lambda self, kwargs: list(prune(self, kwargs))[:1]
+    Autotuner.prune_configs = lambda self, kwargs: [min(prune(self, kwargs), key=shared_memory)]
 
 
 def import_descriptors():

@@ -4,8 +4,8 @@ The matrix-vector kernel multiplies and sums each block of 256 terms in the oper
 only then adds it to its float32 accumulator. A term or a partial sum above 65504 is infinite.
 
 The patch hands the kernel a float16 or bfloat16 vector as float32, which promotes the arithmetic.
-The matrix is not copied, and the result keeps its dtype. Results that were finite also move,
-in their last digits, towards torch's.
+That costs one small kernel per call; the matrix is not copied, and the result keeps its dtype.
+Results that were finite also move, in their last digits, towards torch's.
 """
 
 from __future__ import annotations
@@ -47,5 +47,8 @@ def fix(module: ModuleType) -> None:
         original: Callable[..., Tensor], a: Tensor, b: Tensor, *args: Any, **kwargs: Any
     ) -> Tensor:
         if a.dtype in halves and b.dtype in halves:
-            b = b.float()
+            # b.float() by an operator that FlagGems leaves to torch. Under use_gems() its
+            # own conversion takes long enough on the host to show in a large product.
+            b = b.detach()
+            b = torch.maximum(b, b, out=b.new_empty(b.shape, dtype=torch.float32))
         return original(a, b, *args, **kwargs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from ..embed import EmbedError, embed_cubin
@@ -22,8 +23,6 @@ def main(argv: list[str], prog: str = "autopatch embed-cubin") -> int:
     except (FileNotFoundError, EmbedError) as error:
         print(f"{prog}: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 1 if isinstance(error, FileNotFoundError) else 2
-    except BrokenPipeError:
-        raise  # from printing the details: the reader left, which is no fault of ours
     except Exception:
         import traceback
 
@@ -32,7 +31,17 @@ def main(argv: list[str], prog: str = "autopatch embed-cubin") -> int:
         return 3
     if not verbose:
         say(f"Created {output}")
+    _flush_or_drop_stdout()
     return 0
+
+
+def _flush_or_drop_stdout() -> None:
+    """Python flushes again at exit, where a failure would change the status."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _parse_usual(argv: list[str]) -> tuple[list[str], bool] | None:

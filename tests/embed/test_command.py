@@ -69,6 +69,18 @@ def test_needs_no_other_program_and_no_more_than_ascii(verbose):
     assert Path("größe ✓.o").read_bytes() == embedded(Path("plain.o")).read_bytes()
 
 
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_stdout_that_takes_nothing_is_no_failure(unbuffered):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "autopatch", *arguments(), "-v"]
+    environment = {**os.environ, "PYTHONUNBUFFERED": unbuffered}
+    result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, env=environment)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (0, b"")
+    assert IMAGE in Path("out.o").read_bytes()
+
+
 def test_parent_folders_are_made():
     assert main(arguments(output_obj="a/b/out.o")) == 0
     assert IMAGE in Path("a/b/out.o").read_bytes()

@@ -63,29 +63,29 @@ def runs_ld_and_objcopy(module: ModuleType) -> bool:
 
 
 @patch.around("tvm_ffi.utils.embed_cubin")
-def replace_tool(module: ModuleType, run: Callable[[], object]) -> None:
+def replace_tool(tool: ModuleType, run: Callable[[], object]) -> None:
     from autopatch._cli.embed_cubin import main as our_main
     from autopatch.embed import embed_cubin as our_embed_cubin
 
     def command() -> int:
         return our_main(sys.argv[1:], prog=f"python -m {_TOOL}")
 
-    if module.__name__ == "__main__":
+    if tool.__name__ == "__main__":
         # The body would call its own `main` before there is a chance to wrap it.
         raise SystemExit(command())
     run()
 
-    @patch.wrap(module, "embed_cubin")
+    @patch.wrap(tool, "embed_cubin")
     def embed_cubin(original: Callable[..., None], /, *args: Any, **kwargs: Any) -> None:
         our_embed_cubin(*args, **kwargs)
 
-    @patch.wrap(module, "main")
+    @patch.wrap(tool, "main")
     def main(original: Callable[[], int]) -> int:
         return command()
 
 
 @patch.after("tvm_ffi.cpp.extension")
-def keep_cached_builds_apart(module: ModuleType) -> None:
-    @patch.wrap(module, ninja_file.GENERATOR)
+def keep_cached_builds_apart(extension: ModuleType) -> None:
+    @patch.wrap(extension, "_generate_ninja_build")
     def generate(original: Callable[..., str], /, *args: Any, **kwargs: Any) -> str:
         return ninja_file.tag_embed_command(original(*args, **kwargs), "embedded by autopatch")

@@ -38,8 +38,8 @@ def can_build_objects(module: ModuleType) -> bool:
 
 
 @patch.after("tvm_ffi.cpp.extension")
-def embed_in_objects(module: ModuleType) -> None:
-    @patch.wrap(module, ninja_file.GENERATOR)
+def embed_in_objects(extension: ModuleType) -> None:
+    @patch.wrap(extension, "_generate_ninja_build")
     def generate(original: Callable[..., str], /, *args: Any, **kwargs: Any) -> str:
         text = original(*args, **kwargs)
         images, output = kwargs.get("embed_cubin"), kwargs.get("output")

@@ -35,8 +35,8 @@ def passes_the_image_in_a_variable(module: ModuleType) -> bool:
 
 
 @patch.after("tvm_ffi.cpp.extension")
-def depend_on_the_images(module: ModuleType) -> None:
-    @patch.wrap(module, ninja_file.GENERATOR)
+def depend_on_the_images(extension: ModuleType) -> None:
+    @patch.wrap(extension, "_generate_ninja_build")
     def generate(original: Callable[..., str], /, *args: Any, **kwargs: Any) -> str:
         text = original(*args, **kwargs)
         images = kwargs.get("embed_cubin")

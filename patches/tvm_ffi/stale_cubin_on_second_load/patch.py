@@ -42,8 +42,8 @@ def loads_what_it_built_by_path(module: ModuleType) -> bool:
 
 
 @patch.after("tvm_ffi.cpp.extension")
-def load_by_content(module: ModuleType) -> None:
-    @patch.wrap(module, "load_module")
+def load_by_content(extension: ModuleType) -> None:
+    @patch.wrap(extension, "load_module")
     def load_module(original: Callable[..., Any], /, path: Any, *args: Any, **kwargs: Any) -> Any:
         return original(_path_that_loads_afresh(os.fspath(path)), *args, **kwargs)
 

@@ -6,6 +6,7 @@ Right: JITLink, every `.text` executable and read-only, and the loaded function 
 """
 
 import ctypes
+import importlib
 import pathlib
 import struct
 import tempfile
@@ -32,17 +33,19 @@ def text_flags(elf):
 
 
 def watch_native_engine():
-    """Record the arguments of the native class itself, beneath any wrapper."""
+    """Record the arguments of the native class, beneath any wrapper."""
     from cutlass._mlir._mlir_libs._cutlass_ir import _execution_engine
 
     engine, calls = _execution_engine.BinaryExecutionEngine, []
-    native_init = engine.__init__
 
-    def init(self, *args, **kwargs):
+    def make_engine(*args, **kwargs):
         calls.append((*args, *kwargs.values()))
-        native_init(self, *args, **kwargs)
+        return engine(*args, **kwargs)
 
-    engine.__init__ = init
+    # The builds for Python 3.12 would go past a replaced `__init__`. So replace the class, and have
+    # the module that hands it to the loader do so again.
+    _execution_engine.BinaryExecutionEngine = make_engine
+    importlib.reload(importlib.import_module("cutlass.cute.export"))
     return calls
 
 

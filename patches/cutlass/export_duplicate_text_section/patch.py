@@ -10,7 +10,8 @@ written while linking, so they need not stay writable. The file on disk never ch
 libraries, objects with one `.text`, and bytes that are not sound ELF reach the linker as they were.
 
 The crash itself was not reproduced, for want of an aarch64 machine: the reproducer checks what
-reaches the linker, and that the loaded function runs.
+reaches the linker, and that the loaded function runs. On x86-64 with an H100, a repaired object
+launched its kernel and gave the right results.
 """
 
 from __future__ import annotations

@@ -7,7 +7,8 @@ The patch completes the handlers on their way to `jax.ffi.register_ffi_target`, 
 still registered once. jax itself is not changed.
 
 It is opt-in: no wrong result is known to come of the missing stage, and the patch makes XLA run
-native code that this release never ran.
+native code that this release never ran. On an H100 with jax 0.11.2, a small kernel gave the same
+results with it as without.
 """
 
 from __future__ import annotations

@@ -1,8 +1,8 @@
-"""A `cutlass_call` kernel aborts with "Symbols not found" in a process that compiled nothing.
+"""A `cutlass_call` kernel fails with "Symbols not found" in a process that compiled nothing.
 
 `cutlass.jax.register_ffi` opens libcute_dsl_runtime.so with local visibility, but that library
 links each kernel against the global symbols of the process. Compiling anything makes them global as
-a side effect, so the abort hits processes that only run kernels, such as one that calls a
+a side effect, so the failure hits processes that only run kernels, such as one that calls a
 serialized `jax.export`.
 
 The patch opens the library globally when `register_ffi` is called. Importing loads nothing.

@@ -81,8 +81,9 @@ def test_the_wheel_holds_the_package_and_the_pth_alone(dist):
 
 def test_the_example_pack_installs_and_verifies(dist, tmp_path):
     pack = shutil.copytree(ROOT / "examples/acme-patches", tmp_path / "pack")
-    venv = Venv(tmp_path, "uv")
-    venv.pip("install", next(dist.glob("*.whl")), pack, "toml==0.10.2")
+    venv = Venv(tmp_path, "pip")
+    venv.pip("install", next(dist.glob("*.whl")), "toml==0.10.2")
+    venv.pip("install", pack)  # The hook now runs inside pip's isolated build.
     assert list(tmp_path.glob("venv/lib/*/site-packages/autopatch.d/acme/toml/*/patch.py"))
     (row,) = json.loads(venv.output("-m", "autopatch", "verify", "--json"))["patches"]
     assert (row["id"], row["verdict"]) == ("toml.escapes_mangled", "fixed")

@@ -3,7 +3,6 @@
 import atexit
 import contextlib
 import functools
-import gc
 import importlib
 import os
 import shutil
@@ -15,19 +14,7 @@ import traceback
 MM_COPIES = "flag_gems.ops.mm", "hopper.ops.mm", "flag_gems.runtime.backend._nvidia.hopper.ops.mm"
 
 
-@contextlib.contextmanager
-def without_garbage_collection():
-    """Collecting among the objects of these imports, then and at exit, is a quarter of a run."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 @functools.cache
-@without_garbage_collection()
 def load():
     """Return torch, flag_gems and the device: the GPU, or the CPU posing as a Hopper GPU."""
     import torch

@@ -23,7 +23,15 @@ from .. import user_ops
 
 patch = Patch(
     kind="wrong-result",
-    affects=">=4.2,<4.9",
+    affects=[
+        ">=4.2,<4.9",
+        "==4.3.0.dev0",
+        "==4.4.0.dev0",
+        "==4.4.0.dev1",
+        "==4.5.0.dev0",
+        "==4.6.0.dev0",
+        "==4.8.0.dev0",
+    ],
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )

@@ -24,7 +24,15 @@ from .. import user_ops
 
 patch = Patch(
     kind="wrong-result",
-    affects=">=4.3",
+    affects=[
+        ">=4.3",
+        "==4.3.0.dev0",
+        "==4.4.0.dev0",
+        "==4.4.0.dev1",
+        "==4.5.0.dev0",
+        "==4.6.0.dev0",
+        "==4.8.0.dev0",
+    ],
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3604",
     distribution="nvidia-cutlass-dsl",

@@ -7,9 +7,13 @@ The script also reads the PTX, because the host optimizer can hide the overflow.
 The offset is the only arithmetic in the kernel.
 """
 
+import os
 import pathlib
 import re
 import tempfile
+
+folder = tempfile.TemporaryDirectory()
+os.environ["CUTE_DSL_DUMP_DIR"] = folder.name
 
 import reproduce_harness
 from reproduce_host import cute, cutlass, run, store
@@ -42,9 +46,9 @@ def check():
     if got != 8 * 2**31:
         return f"got an offset of {got} bytes, expected {8 * 2**31}"
     data = cute.runtime.make_ptr(cutlass.Float32, 16, cute.AddressSpace.gmem)
-    with tempfile.TemporaryDirectory() as folder:
-        cute.compile(launch, data, cutlass.Int32(0), options=f"--keep-ptx --dump-dir={folder}")
-        ptx = next(pathlib.Path(folder).glob("*.ptx")).read_text()
+    # For another architecture than the configured one nothing is linked, which can need a driver.
+    cute.compile(launch, data, cutlass.Int32(0), options="--keep-ptx --gpu-arch=sm_80")
+    ptx = next(pathlib.Path(folder.name).glob("*.ptx")).read_text()
     narrow = re.search(r"\b(shl\.b32|(mul|mad)\.lo\.[su]32)\b", ptx)
     if narrow:
         return f"got {narrow.group()} for the offset, expected 64-bit arithmetic"
@@ -53,4 +57,5 @@ def check():
     return None
 
 
-reproduce_harness.run(check)
+with folder:
+    reproduce_harness.run(check)

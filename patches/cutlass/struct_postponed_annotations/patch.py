@@ -7,8 +7,9 @@ attributes, the locals of the defining function (`self` included) and the module
 layout is the one that the class has without the future import. Quoted annotations work too.
 
 Python does not keep a variable of an *outer* function for an annotation's sake. If the defining
-function mentions it nowhere else, the patch raises a NameError that says so, and never takes a
-global of that name in its place. The same holds once the defining function has returned.
+function mentions it nowhere else, the patch raises a NameError that says so, and does not take a
+global of that name in its place (it reads the source file to know). The same holds once the
+defining function has returned.
 """
 
 from __future__ import annotations
@@ -24,7 +25,15 @@ from .. import user_ops
 
 patch = Patch(
     kind="crash",
-    affects=">=4.2",
+    affects=[
+        ">=4.2",
+        "==4.3.0.dev0",
+        "==4.4.0.dev0",
+        "==4.4.0.dev1",
+        "==4.5.0.dev0",
+        "==4.6.0.dev0",
+        "==4.8.0.dev0",
+    ],
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/2948",
     distribution="nvidia-cutlass-dsl",

@@ -19,7 +19,7 @@ from .. import user_ops
 
 patch = Patch(
     kind="wrong-result",
-    affects=">=4.5",
+    affects=[">=4.5", "==4.6.0.dev0", "==4.8.0.dev0"],
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )

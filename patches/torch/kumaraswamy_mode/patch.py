@@ -4,6 +4,9 @@ Its formula is wrong, and takes the logarithm of a negative number.
 
 The patch replaces it with `((a - 1) / (a * b - 1)) ** (1 / a)`, where `a` is `concentration1` and
 `b` is `concentration0`. The mode stays NaN where `a < 1` or `b < 1`, and where both are 1.
+
+The range starts at 2.11 on the evidence of upstream's tracker, which reports this formula from
+January 2026 on. Releases before 2.13 were not run.
 """
 
 from __future__ import annotations
@@ -15,7 +18,7 @@ from autopatch import Patch
 
 patch = Patch(
     kind="wrong-result",
-    affects=">=2.13",
+    affects=">=2.11",
     tested="2.14.1",
     upstream="https://github.com/pytorch/pytorch/issues/173912",
 )

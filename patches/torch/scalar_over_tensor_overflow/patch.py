@@ -10,6 +10,8 @@ alone, and so is autocast on an accelerator, which already computes and returns 
 `torch.compile`, `torch.export` and `torch.jit.trace` record the fix, and patched and unpatched runs
 do not share entries of the AOTAutograd cache. `torch.jit.script` has its own copy of the faulty
 formula in C++, which the patch cannot reach: divide a float32 tensor there.
+
+Releases before 2.13 were not run, and are left alone although they may have the bug.
 """
 
 from __future__ import annotations

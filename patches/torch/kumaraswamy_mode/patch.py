@@ -46,7 +46,7 @@ def use_the_right_formula(module: ModuleType) -> None:
 
     def mode(self: Any) -> Any:
         a, b = self.concentration1, self.concentration0
-        dtype = torch.result_type(a, b)
+        dtype = torch.promote_types(a.dtype, b.dtype)  # result_type breaks torch.compile.
         if not dtype.is_floating_point:
             dtype = torch.get_default_dtype()
         defined = (a >= 1) & (b >= 1) & ((a > 1) | (b > 1))

@@ -6,7 +6,7 @@ import os
 
 from . import _changes
 from ._report import describe
-from ._versions import Specifier, Version
+from ._versions import Specifier, version_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Patch:
         self.id = ""  # The catalogue names a patch after its folder.
 
         self._affects = _specifiers(self.affects)
-        self._tested = None if tested is None else Version(tested)
+        self._tested = None if tested is None else version_of(tested)
         self._requires = {name: _specifiers(text) for name, text in self.requires.items()}
         self._hooks: list[Hook] = []
         self._probe: Callable[[Any], object] | None = None

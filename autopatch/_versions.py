@@ -10,6 +10,8 @@ _PRE_RANKS = {"a": 0, "alpha": 0, "b": 1, "beta": 1, "rc": 2, "c": 2, "pre": 2, 
 _DEV_ONLY, _FINAL = (-1, 0), (3, 0)
 _DIGITS = "0123456789"
 _OPERATORS = ("===", "==", "!=", "<=", ">=", "~=", "<", ">")
+# A library's patches name the same few releases again and again.
+_versions: dict[str, Version] = {}
 
 
 class Version:
@@ -73,10 +75,16 @@ def _read_suffix(suffix: str) -> tuple[tuple[int, int] | None, int | None, int |
     return pre, post, dev
 
 
+def version_of(text: str) -> Version:
+    if text not in _versions:
+        _versions[text] = Version(text)
+    return _versions[text]
+
+
 def parse(text: str | None) -> Version | None:
     """None for a missing version, or one such as "unknown"."""
     try:
-        return Version(text or "")
+        return version_of(text or "")
     except ValueError:
         return None
 
@@ -106,8 +114,8 @@ def _read_clause(clause: str) -> tuple[str, Version]:
         if clause.startswith(operator):
             bound = clause[len(operator) :]
             if operator in ("==", "!=") and bound.endswith(".*"):
-                return operator + "*", Version(bound[:-2])
-            version = Version(bound)
+                return operator + "*", version_of(bound[:-2])
+            version = version_of(bound)
             if operator != "~=" or len(version.release) > 1:
                 return "==" if operator == "===" else operator, version
     raise ValueError(f"{clause!r} is not a PEP 440 specifier, such as '>=1.2' or '==1.7'")

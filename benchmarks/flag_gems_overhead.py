@@ -17,6 +17,8 @@ import statistics
 import sys
 import tempfile
 import time
+from multiprocessing.connection import Connection
+from typing import Any
 
 LIMIT = 1.05
 ROUNDS = 11
@@ -26,15 +28,15 @@ GOOD_TILE = {"BLOCK_M": 128, "BLOCK_N": 128, "BLOCK_K": 64, "BLOCK_SIZE": 1024}
 GOOD_FLOAT64_TILE = {"BLOCK_M": 16, "BLOCK_N": 64, "BLOCK_K": 64}  # to fit in shared memory
 
 
-def fix_tuning():
+def fix_tuning() -> None:
     from triton.runtime import Autotuner
 
     prune = Autotuner.prune_configs
 
-    def nearest_to_good_tile(tuner, arguments):
+    def nearest_to_good_tile(tuner: Any, arguments: dict[str, Any]) -> list[Any]:
         tile = GOOD_FLOAT64_TILE if arguments.get("IS_FP64") else GOOD_TILE
 
-        def distance(config):
+        def distance(config: Any) -> Any:
             return sum(abs(config.kwargs.get(name, size) - size) for name, size in tile.items())
 
         return [min(prune(tuner, arguments), key=distance)]
@@ -42,7 +44,7 @@ def fix_tuning():
     Autotuner.prune_configs = nearest_to_good_tile
 
 
-def make_cases(torch, gems):
+def make_cases(torch: Any, gems: Any) -> dict[str, tuple[Any, ...]]:
     """Map each case's name to its direct call and, where torch has one, its call through torch."""
     x, y = torch.rand(2, SIDE, SIDE, device="cuda", dtype=torch.float16)
     target = torch.empty_like(x)
@@ -50,7 +52,7 @@ def make_cases(torch, gems):
     wide_a, wide_b = torch.rand(2, 4096, 4096, device="cuda")
     one, vector, column = x[0, 0], y[0].view(-1, 1), target[0].view(-1, 1)
     generic_fill = importlib.import_module("flag_gems.ops.fill")
-    cases = {
+    cases: dict[str, tuple[Any, ...]] = {
         "mul": (gems.mul, torch.mul, x, y),
         "mul, both transposed": (gems.mul, torch.mul, x.t(), y.t()),
         "sqrt": (gems.sqrt, torch.sqrt, x),
@@ -73,14 +75,14 @@ def make_cases(torch, gems):
     return cases
 
 
-def serve(connection):
+def serve(connection: Connection) -> None:
     """Send the list of cases, then the seconds per call of each case that is asked for."""
     import torch
 
     fix_tuning()
     import flag_gems
 
-    calls = {}
+    calls: dict[str, tuple[Any, Any, list[Any]]] = {}
     for name, (direct, dispatched, *args) in make_cases(torch, flag_gems).items():
         calls[name] = contextlib.nullcontext, direct, args
         if dispatched:
@@ -99,7 +101,7 @@ def serve(connection):
         connection.send(seconds)
 
 
-def start_worker(disable, cache):
+def start_worker(disable: str, cache: str) -> Connection:
     # The fixed configurations must not reach the user's own tuning database.
     os.environ.update(AUTOPATCH_DISABLE=disable, AUTOPATCH_STRICT="1", FLAGGEMS_CACHE_DIR=cache)
     os.environ.pop("FLAGGEMS_DB_URL", None)
@@ -109,26 +111,26 @@ def start_worker(disable, cache):
     return ours
 
 
-def time_calls(worker, name, count):
+def time_calls(worker: Connection, name: str, count: int) -> float:
     worker.send((name, count))
-    return worker.recv()
+    return float(worker.recv())
 
 
-def compare(name, off, on):
+def compare(name: str, off: Connection, on: Connection) -> tuple[float, float]:
     count = math.ceil(BATCH_SECONDS / time_calls(off, name, 3))
-    seconds = {off: [], on: []}
+    seconds: dict[Connection, list[float]] = {off: [], on: []}
     for turn in range(ROUNDS):
         for worker in (off, on) if turn % 2 else (on, off):
             seconds[worker].append(time_calls(worker, name, count))
     return statistics.median(seconds[off]), statistics.median(seconds[on])
 
 
-def main():
+def main() -> int:
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         off, on = start_worker("1", first), start_worker("0", second)
         names, _ = off.recv(), on.recv()
         print(f"{'':36}{'off, ms':>9}{'on, ms':>9}{'ratio':>8}")
-        worst = 0
+        worst = 0.0
         for name in names:
             before, after = compare(name, off, on)
             worst = max(worst, after / before)

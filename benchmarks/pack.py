@@ -21,6 +21,7 @@ import time
 import zipfile
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 
@@ -135,6 +136,11 @@ def measure(folder: Path, size: int, floor: Callable[[], object]) -> None:
     print(f"  {'peak resident memory':<25}{int(peak_kib) * 1024 / 1e6:8.1f} MB")
 
 
+def repeat(work: Callable[[], object], times: int) -> None:
+    for _ in range(times):
+        work()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("library", type=Path)
@@ -147,7 +153,7 @@ def main() -> None:
         write_cache(folder / "cache.db", folder / "libcuda", containers)
         for copies in (1, 10):
             write_copies(folder / "library", library, containers, copies)
-            measure(folder, copies * len(library), lambda n=copies: [floor() for _ in range(n)])
+            measure(folder, copies * len(library), partial(repeat, floor, copies))
 
 
 if __name__ == "__main__":

@@ -5,8 +5,7 @@ Its formula is wrong, and takes the logarithm of a negative number.
 The patch replaces it with `((a - 1) / (a * b - 1)) ** (1 / a)`, where `a` is `concentration1` and
 `b` is `concentration0`. The mode stays NaN where `a < 1` or `b < 1`, and where both are 1.
 
-The range starts at 2.11 on the evidence of upstream's tracker, which reports this formula from
-January 2026 on. Releases before 2.13 were not run.
+Releases before 2.11 were not run, and are left alone although they may have the bug.
 """
 
 from __future__ import annotations

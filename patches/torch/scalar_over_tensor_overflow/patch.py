@@ -11,7 +11,7 @@ alone, and so is autocast on an accelerator, which already computes and returns 
 do not share entries of the AOTAutograd cache. `torch.jit.script` has its own copy of the faulty
 formula in C++, which the patch cannot reach: divide a float32 tensor there.
 
-Releases before 2.13 were not run, and are left alone although they may have the bug.
+Releases before 2.11 were not run, and are left alone although they may have the bug.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from typing import Any
 
 from autopatch import Patch
 
-patch = Patch(kind="wrong-result", affects=">=2.13", tested="2.14.1")
+patch = Patch(kind="wrong-result", affects=">=2.11", tested="2.14.1")
 
 
 @patch.probe

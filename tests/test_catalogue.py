@@ -1,0 +1,82 @@
+"""What holds of every built-in patch, checked without any of the libraries."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from sandbox import ROOT, clean_environment
+
+from autopatch import _declared, _selection
+from tools import patch_table
+from tools.matrix import environments, judgement, store
+
+LIBRARIES = sorted(path.name for path in (ROOT / "patches").iterdir() if path.name[0] not in "._")
+ENTRIES = [entry for library in LIBRARIES for entry in patch_table.built_in_entries(library)]
+each_patch = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.id)
+
+
+@each_patch
+def test_a_patch_describes_itself_and_has_a_reproducer(entry):
+    patch = _declared.declaration(entry)
+    assert patch and patch.tested
+    assert 20 < len(_declared.title(entry)) < len(_declared.docstring(entry))
+    assert patch._probe or patch.kind != "wrong-result"
+    assert entry.reproducers()
+    for path in entry.reproducers():
+        with open(path, encoding="utf-8") as file:
+            assert not re.search(r"^\s*(import|from) autopatch", file.read(), re.MULTILINE)
+
+
+@each_patch
+def test_a_patch_agrees_with_what_the_matrix_saw(entry):
+    patch, results = _declared.declaration(entry), store.load(entry.library)
+    seen = {name: rows[entry.name] for name, rows in results.items() if entry.name in rows}
+    verdicts = {row["verdict"] for row in seen.values()}
+    assert "fixed" in verdicts and not verdicts & {"broken", "unpatched"}
+    for release in patch_table.measured_releases(entry.library):
+        if seen[release]["off"] == "shows":
+            assert _selection.is_affected(patch, release), release
+        elif seen[release]["off"] == "clean" and not patch.requires:
+            assert not _selection.is_affected(patch, release), release
+    assert patch.tested in seen
+
+
+def test_loading_the_patch_files_imports_no_library_and_no_dependency():
+    code = f"""
+import sys
+from autopatch import _catalogue
+assert all(entry.load()._hooks for entry in _catalogue.all_entries())
+print(sorted(set(sys.modules) & {{*{LIBRARIES}, "numpy", "triton", "wrapt", "packaging"}}))
+"""
+    output = subprocess.check_output([sys.executable, "-c", code], env=clean_environment())
+    assert output.strip() == b"[]"
+
+
+def test_every_library_is_in_the_matrix():
+    assert environments.libraries() == LIBRARIES
+
+
+def test_the_generated_files_are_current():
+    for path, text in patch_table.generated_files().items():
+        assert path.read_text(encoding="utf-8") == text, "run `python -m tools.patch_table`"
+
+
+@pytest.mark.parametrize(
+    ("off", "affected", "probe", "count"),
+    [
+        ("shows", True, "faulty", 0),
+        ("shows", False, "faulty", 1),
+        ("shows", True, "sound", 1),
+        ("clean", True, "sound", 1),
+        ("clean", False, "faulty", 1),
+        ("cannot-tell", True, "sound", 0),
+        ("cannot-tell", False, "faulty", 0),
+    ],
+)
+def test_the_matrix_objects_in_both_directions_but_never_without_evidence(
+    off, affected, probe, count
+):
+    seen = {"off": off, "probe": probe, "verdict": "fixed"}
+    declared = {"affected": affected, "probing": False}
+    assert len(judgement.disagreements(seen, declared, is_variant=False)) == count

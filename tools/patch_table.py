@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 from pathlib import Path
 from typing import Any
@@ -20,10 +21,11 @@ INTRODUCTION = """\
 
 <!-- Written by `python -m tools.patch_table` from patches/ and tools/matrix/. Do not edit. -->
 
-`python -m autopatch explain ID` tells a patch's whole story. An opt-in patch is applied only when
-`AUTOPATCH_ENABLE` names it. *Fixed in* is the first measured release after the last one that shows
-the bug. *Confirmed* counts the environments in which the reproducer failed with the patch off and
-passed with it on; "CPU" means x86-64 Linux with no GPU. [Testing](testing.md) has the method.
+`python -m autopatch explain ID` tells a patch's whole story, and lists the affected pre-releases
+too. An opt-in patch is applied only when `AUTOPATCH_ENABLE` names it. *Fixed in* is the first
+published release measured clean after the last affected one. *Confirmed* counts the environments in
+which the reproducer failed with the patch off and passed with it on; "CPU" means x86-64 Linux with
+no GPU. [Testing](testing.md) has the method.
 """
 
 
@@ -40,14 +42,22 @@ def measured_releases(library: str) -> list[str]:
 
 def _fixed_in(library: str, patch: Patch, seen: dict[str, dict[str, Any]]) -> str:
     finals = [name for name in measured_releases(library) if Version(name).is_final]
-    evidence = [(name, seen[name]["off"]) for name in finals if name in seen]
-    showing = [index for index, (_, off) in enumerate(evidence) if off == "shows"]
-    if patch.requires or not showing:
-        # The bug needs a neighbour or a git tree, so a clean release is no sign of a fix.
-        showing = [index for index, (name, _) in enumerate(evidence) if is_affected(patch, name)]
-    if not showing:
+    affected = [index for index, name in enumerate(finals) if is_affected(patch, name)]
+    if not affected:
         return "-"
-    return next((name for name, off in evidence[showing[-1] + 1 :] if off == "clean"), "not yet")
+    # A variant's name starts with its release. Some bugs can show only in a variant.
+    clean = {name.partition("-")[0] for name, row in seen.items() if row["off"] == "clean"}
+    return next((name for name in finals[affected[-1] + 1 :] if name in clean), "not yet")
+
+
+def _affects(patch: Patch) -> str:
+    finals = copy.copy(patch)
+    finals.affects = [
+        specifier.text
+        for specifier in patch._affects
+        if all(bound.is_final for _, bound in specifier.clauses)
+    ]
+    return f"`{releases(finals)}`" if patch.affects else "git trees only"
 
 
 def _row(entry: _catalogue.Entry, results: store.Results, gpu: dict[str, object]) -> str:
@@ -61,7 +71,7 @@ def _row(entry: _catalogue.Entry, results: store.Results, gpu: dict[str, object]
         f"[`{entry.name}`](../patches/{entry.library}/{entry.name}/patch.py)",
         _declared.title(entry) + (f" ([upstream]({patch.upstream}))" if patch.upstream else ""),
         patch.kind + (", opt-in" if patch.opt_in else ""),
-        f"`{releases(patch)}`" if patch.affects else "git trees only",
+        _affects(patch),
         _fixed_in(entry.library, patch, seen),
         ", ".join(confirmed) or "nowhere",
     ]
@@ -72,8 +82,8 @@ def _section(library: str) -> str:
     results, gpu = store.load(library), read_toml(HERE / f"gpu/{library}.toml")
     variants = [each.name for each in environments(library) if each.is_variant]
     measured = f"Measured on {', '.join(measured_releases(library))}"
-    if variants := [name for name in variants if name in results]:
-        measured += f"; and on {', '.join(variants)}"
+    if count := sum(name in results for name in variants):
+        measured += f", and in {count} [more environments](../tools/matrix/releases/{library}.toml)"
     lines = [
         f"## {library}\n\n{measured}.\n",
         f"| `{library}.` | Symptom | Kind | Affects | Fixed in | Confirmed |",

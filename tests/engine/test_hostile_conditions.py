@@ -61,6 +61,7 @@ def test_a_dependency_is_missing_or_broken(toy, damage):
 
 @pytest.mark.parametrize("gone", ["_loader.py", "_engine.py", "_changes.py", "__init__.py", ""])
 def test_a_half_removed_install(toy, gone):
+    (toy.site / "dependencies.pth").unlink()  # It leads to another copy of autopatch.
     path = toy.site / "autopatch" / gone
     path.unlink() if gone else shutil.rmtree(path)
     done = toy.run(f"{SHOW}; import importlib; importlib.reload(toylib)", "-W", "error")

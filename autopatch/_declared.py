@@ -41,20 +41,35 @@ def changes(entry: Entry) -> list[str]:
         for method, call in _calls(entry, ("set", "set_item", "wrap"))
         if len(call.args) >= 2
     ]
+    # A shared helper makes its changes for the patch that it is handed.
+    found += [
+        f"through {ast.unparse(call)}"
+        for call in _calls_outside_probe(entry)
+        if call.args and _text(call.args[0]) == "patch"
+    ]
     return list(dict.fromkeys(found))
 
 
 def _calls(entry: Entry, methods: tuple[str, ...]) -> list[tuple[str, ast.Call]]:
+    return [
+        (call.func.attr, call)
+        for call in _calls_outside_probe(entry)
+        if isinstance(call.func, ast.Attribute)
+        and call.func.attr in methods
+        and ast.unparse(call.func.value) == "patch"
+    ]
+
+
+def _calls_outside_probe(entry: Entry) -> list[ast.Call]:
     tree = _parse(entry)
     calls = [
-        (node.func.attr, node)
-        for node in (ast.walk(tree) if tree else ())
+        node
+        for statement in (tree.body if tree else ())
+        if "patch.probe" not in map(ast.unparse, getattr(statement, "decorator_list", ()))
+        for node in ast.walk(statement)
         if isinstance(node, ast.Call)
-        and isinstance(node.func, ast.Attribute)
-        and node.func.attr in methods
-        and ast.unparse(node.func.value) == "patch"
     ]
-    return sorted(calls, key=lambda found: found[1].lineno)
+    return sorted(calls, key=lambda call: call.lineno)
 
 
 def _text(node: ast.expr) -> str:

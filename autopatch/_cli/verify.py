@@ -86,7 +86,7 @@ def _run_all(records: list[Record], runner: Runner, jobs: int) -> dict[Record, l
     outcomes: dict[tuple[Record, str, bool], Outcome] = {}
     trials: dict[Record, list[Trial]] = collections.defaultdict(list)
     if runs:
-        print(f"Running {len(runs)} reproducer processes, {jobs} at a time", file=sys.stderr)
+        print(f"Processes to run: {len(runs)}, up to {jobs} at a time", file=sys.stderr)
     with ThreadPoolExecutor(jobs) as pool:
         try:
             futures = {pool.submit(runner.run, *run): run for run in runs}

@@ -37,6 +37,21 @@ def test_explain(toy):
         assert part in text
 
 
+def test_explain_lists_what_a_helper_changes_but_not_what_a_probe_reads(box):
+    body = """
+        @patch.probe
+        def probe(module):
+            return helper.read(patch, module, "seen")
+
+        @patch.after("toylib.ops")
+        def fix(ops):
+            helper.wrap(patch, ops, "scale")
+    """
+    box.patch(body=body)
+    text = box.cli("explain", "toylib.fix").stdout
+    assert "helper.wrap(patch, ops, 'scale')" in text and "seen" not in text
+
+
 @pytest.mark.parametrize("word", ["toylib.fxi", "fix"])
 def test_a_mistyped_id_gets_the_nearest(toy, word):
     assert toy.refusal("explain", word).endswith("did you mean toylib.fix?")

@@ -28,6 +28,7 @@ _HOME = __path__[0][: -len("/autopatch")]
 
 _libraries: "set[str]" = set()  # those that have patches
 _starting: "set[str]" = set()  # libraries whose patches are being selected
+_selections: "dict[str, Any]" = {}  # by library; the engine fills it
 _watched: "set[str]" = set()  # module names
 _watched_files: "set[str]" = set()  # ends of paths
 _anchored: "dict[str, str]" = {}
@@ -51,6 +52,8 @@ class _Finder:
             # on by index, and the finders behind ours keep theirs.
             place = sys.meta_path.index(_finder)
             sys.meta_path[: place + 1] = [_finder, *sys.meta_path[:place]]
+            # It may have started a library, whose next submodule then begins the selection.
+            _starting.update(_libraries.intersection(sys.modules).difference(_selections))
         return spec
 
 

@@ -6,7 +6,7 @@ import os
 import sys
 from _thread import get_ident
 
-from . import _catalogue, _libraries, _loaded, _starting, _watched, _watched_files
+from . import _catalogue, _libraries, _loaded, _selections, _starting, _watched, _watched_files
 from ._application import log_state, report_failure, run_after, run_around
 from ._installed import Copy
 from ._loader import hidden
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # No lock guards any of this: one held while a patch imports something could deadlock, and would
 # stay locked in a forked child. Where two threads race, `setdefault` picks the winner.
-selections: dict[str, Selection] = {}
+selections: dict[str, Selection] = _selections
 _selecting: set[tuple[int, str]] = set()
 _executing: set[str] = set()
 _callbacks: dict[str, list[Callable[[Any], object]]] = {}
@@ -102,7 +102,7 @@ def prepare_library(spec: ModuleSpec, late: bool = False) -> None:
     if library not in _libraries or turn in _selecting:  # A patch file may import its library.
         return
     if library != spec.name:
-        # Another thread is starting the library, and Python lets this one go ahead of it.
+        # Another finder started the library, or another thread, which this one has passed.
         parent = _loaded.spec_of(sys.modules.get(library))
         if library in selections or parent is None:
             return

@@ -238,6 +238,17 @@ def test_a_finder_put_in_front_is_overtaken_and_still_serves(toy):
     assert toy.output(code).splitlines() == [PATCHED, "['colorsys', 'toylib', 'toylib.ops']"]
 
 
+def test_a_library_that_a_finder_in_front_started_is_picked_up_half_way(toy):
+    toy.toylib(__init__="import colorsys\nfrom .ops import scale")
+    toy.patch("toylib.mark", MARK.format("toylib"))
+    code = f"""{CLAIMS_EVERYTHING}
+    sys.meta_path.insert(0, Greedy())
+    {SHOW}
+    print(toylib.marked)
+    """
+    assert toy.output(code).split() == [PATCHED, "1"]
+
+
 def test_a_finder_behind_ours_serves_the_library(box):
     box.toylib(into=box.folder / "elsewhere")
     box.patch()

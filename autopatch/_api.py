@@ -7,24 +7,14 @@ import sys
 import autopatch
 
 from . import _engine
-from ._patch import Patch
-from ._report import AutopatchError, AutopatchWarning
+from ._patch import Patch as Patch
+from ._report import AutopatchError as AutopatchError
+from ._report import AutopatchWarning as AutopatchWarning
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
-
-__all__ = [
-    "AutopatchError",
-    "AutopatchWarning",
-    "Patch",
-    "digest",
-    "install",
-    "require",
-    "status",
-    "when_imported",
-]
 
 
 def install() -> None:

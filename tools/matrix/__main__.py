@@ -12,9 +12,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from . import store
+from . import hashes, store
 from .environments import HERE, ROOT, Environment, InstallError, environments, libraries
-from .judgement import disagreements, off_result
+from .judgement import disagreements, is_after_the_fix, off_result
+
+TIME_LIMIT = 600
 
 
 class Run:
@@ -31,8 +33,12 @@ class Run:
         self.variables["PATH"] = f"{self.python.parent}{os.pathsep}{os.environ['PATH']}"
         if tree:
             self.variables["PYTHONPATH"] = str(tree.resolve())
+        folders = [self.variables.get("PYTHONPATH"), str(ROOT / "patches" / environment.library)]
+        self.path = os.pathsep.join(filter(None, folders))
 
-    def call(self, *arguments: str, **variables: str) -> subprocess.CompletedProcess[str]:
+    def call(
+        self, *arguments: str, time_limit: float | None = None, **variables: str
+    ) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             [self.python, *arguments],
             env=self.variables | variables,
@@ -40,15 +46,15 @@ class Run:
             capture_output=True,
             text=True,
             check=False,
+            timeout=time_limit,
         )
 
     def ask(self, question: str, *rest: str) -> dict[str, Any]:
         library = self.environment.library
-        path = [self.variables.get("PYTHONPATH"), str(ROOT / "patches" / library)]
         with tempfile.NamedTemporaryFile("r") as output:
             done = self.call(
                 *(str(HERE / "inside.py"), question, output.name, library, *rest),
-                PYTHONPATH=os.pathsep.join(filter(None, path)),
+                PYTHONPATH=self.path,
             )
             if done.returncode:
                 raise InstallError(done.stderr.strip()[-500:])
@@ -63,38 +69,79 @@ class Run:
         rows: list[dict[str, Any]] = json.loads(done.stdout)["patches"]
         return rows
 
+    def passes_with_the_patch(self, name: str) -> bool:
+        library = self.environment.library
+        reproducers = sorted((ROOT / "patches" / library / name).glob("reproduce*.py"))
+        try:
+            return all(
+                self.call(
+                    str(path),
+                    time_limit=TIME_LIMIT,
+                    PYTHONPATH=self.path,
+                    AUTOPATCH_ENABLE=f"{library}.{name}",
+                ).returncode
+                == 0
+                for path in reproducers
+            )
+        except subprocess.TimeoutExpired:
+            return False
+
 
 def measure(run: Run, declared: dict[str, Any], options: argparse.Namespace) -> None:
     """Run what has no current result, and store it."""
     library, name = run.environment.library, run.environment.name
     stored = {} if options.fresh else store.load(library).get(name, {})
-    codes = {patch: store.code_hash(library, patch) for patch in declared}
-    stale = [
-        patch
-        for patch, fields in declared.items()
-        if stored.get(patch, {}).get("code") != codes[patch]
-        or stored[patch]["verdict"] == "broken"
-        or (fields["selected"] and not stored[patch]["selected"])
-        or (not fields["selected"] and stored[patch]["off"] == "shows")
-    ]
-    if not stale:
-        return
-    has_probe = [patch for patch in stale if declared[patch]["has_probe"]]
-    probes = run.ask("probed", run.environment.prelude) if has_probe else {}
+    codes = {patch: hashes.of_patch(ROOT / "patches" / library / patch) for patch in declared}
     rows = {}
-    for verified in run.verify(stale, options.jobs):
+    for patch, fields in declared.items():
+        row = _brought_up_to_date(run, patch, stored.get(patch, {}), codes[patch], fields)
+        if row:
+            rows[patch] = row
+    stale = [patch for patch in declared if patch not in rows]
+    for verified in run.verify(stale, options.jobs) if stale else []:
         patch = verified["id"].partition(".")[2]
         row = rows[patch] = {
-            "code": codes[patch],
+            "reproducer": codes[patch]["reproducer"],
+            "fix": codes[patch]["fix"],
             "selected": declared[patch]["selected"],
             "off": off_result(verified["reproducers"]),
             "verdict": verified["verdict"],
         }
-        if patch in has_probe:
-            row["probe"] = _portable(probes[patch])
         if verified["verdict"] not in ("fixed", "not-affected"):
             row["detail"] = _portable(verified["detail"])
     store.save(library, name, rows)
+
+    unprobed = [
+        patch
+        for patch, fields in declared.items()
+        if fields["has_probe"] and rows[patch].get("probed") != codes[patch]["probed"]
+    ]
+    if unprobed:
+        answers = run.ask("probed", run.environment.prelude)
+        for patch in unprobed:
+            rows[patch] |= {"probe": _portable(answers[patch]), "probed": codes[patch]["probed"]}
+        store.save(library, name, rows)
+
+
+def _brought_up_to_date(
+    run: Run, patch: str, row: dict[str, Any], code: dict[str, str], fields: dict[str, Any]
+) -> dict[str, Any] | None:
+    """A stored result for today's code, if that takes no run with the patch off."""
+    if row.get("reproducer") != code["reproducer"]:
+        return None
+    selected = fields["selected"]
+    kept = (
+        ("reproducer", "off", "probe", "probed") if fields["has_probe"] else ("reproducer", "off")
+    )
+    current = {key: row[key] for key in kept if key in row}
+    current |= {"fix": code["fix"], "selected": selected}
+    if row["off"] == "shows" and not selected:
+        return None
+    if row["fix"] == code["fix"] and row["selected"] == selected and row["verdict"] != "broken":
+        return current | {key: row[key] for key in ("verdict", "detail") if key in row}
+    if row["off"] == "cannot-tell" or (selected and not run.passes_with_the_patch(patch)):
+        return None
+    return current | {"verdict": "fixed" if row["off"] == "shows" else "not-affected"}
 
 
 def _portable(text: str) -> str:
@@ -117,8 +164,11 @@ def check(environment: Environment, options: argparse.Namespace) -> list[str]:
         for patch, fields in run.ask("declared").items()
         if all(patch in only for only in (options.patch, environment.only_patches) if only)
     }
+    if not declared:
+        return []
     measure(run, declared, options)
-    seen = store.load(environment.library).get(environment.name, {})
+    results = store.load(environment.library)
+    seen = results.get(environment.name, {})
     counts = collections.Counter(seen[patch]["verdict"] for patch in declared)
     print(
         f"{label}: {', '.join(f'{count} {verdict}' for verdict, count in sorted(counts.items()))}"
@@ -126,7 +176,12 @@ def check(environment: Environment, options: argparse.Namespace) -> list[str]:
     return [
         f"{label}: {patch}: {problem}"
         for patch, fields in declared.items()
-        for problem in disagreements(seen[patch], fields, environment.is_variant)
+        for problem in disagreements(
+            seen[patch],
+            fields,
+            environment.is_variant,
+            is_after_the_fix(environment, patch, results),
+        )
     ]
 
 

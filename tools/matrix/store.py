@@ -1,21 +1,16 @@
-"""What the matrix saw, in `results/<library>.json`, and when a result is out of date."""
+"""What the matrix saw, in `results/<library>.json`."""
 
 from __future__ import annotations
 
-import ast
 import fcntl
-import hashlib
 import json
 import os
-import re
-from pathlib import Path
 from typing import Any
-
-from autopatch._atomic import write_atomically
 
 from .environments import HERE, ROOT
 
-# By environment and patch name: code, off, verdict, selected, and perhaps probe and detail.
+# By environment and patch name: off, verdict, selected, perhaps probe and detail, and the hashes of
+# the code that was measured.
 Results = dict[str, dict[str, dict[str, Any]]]
 
 
@@ -44,37 +39,12 @@ def save(library: str, environment: str, rows: dict[str, dict[str, Any]]) -> Non
             for name in sorted(results)
         ]
         text = "{\n" + ",\n".join(blocks) + "\n}\n"
-        write_atomically(HERE / f"results/{library}.json", text.encode())
+        partial = HERE / f"results/.{library}.partial"
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(HERE / f"results/{library}.json")
     finally:
         os.close(folder)
 
 
 def patch_names(library: str) -> list[str]:
     return sorted(path.parent.name for path in (ROOT / "patches" / library).glob("*/patch.py"))
-
-
-def code_hash(library: str, name: str) -> str:
-    """Covers a patch, its reproducers and the helpers they import, but not prose or ranges."""
-    folder = ROOT / "patches" / library
-    files = sorted((folder / name).glob("*.py"))
-    code = []
-    for path in files:  # The list grows as helpers are found.
-        tree = ast.parse(path.read_bytes())
-        imports = [
-            node for node in ast.walk(tree) if isinstance(node, (ast.Import, ast.ImportFrom))
-        ]
-        for word in re.findall(r"\w+", " ".join(map(ast.unparse, imports))):
-            helper: Path = folder / f"{word}.py"
-            if helper.exists() and helper not in files:
-                files.append(helper)
-        code.append(_without_prose(tree))
-    return hashlib.sha256("\n".join(code).encode()).hexdigest()[:10]
-
-
-def _without_prose(tree: ast.Module) -> str:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-            node.value = ast.Constant("")
-        elif isinstance(node, ast.Call) and ast.unparse(node.func) == "Patch":
-            node.keywords = []
-    return ast.unparse(tree)

@@ -1,4 +1,7 @@
-"""The environments that `releases/<library>.toml` describes, each a venv made by uv."""
+"""The environments that `releases/<library>.toml` describes.
+
+Each is a venv made by uv or, for builds that only conda-forge has, a prefix made by micromamba.
+"""
 
 from __future__ import annotations
 
@@ -35,6 +38,8 @@ class Environment:
     is_variant: bool = False
     only_patches: list[str] = field(default_factory=list)
     tree_source: str | None = None
+    # Packages of conda-forge, such as a CPU build of a library whose wheels need CUDA.
+    conda: list[str] = field(default_factory=list)
 
     @property
     def venv(self) -> Path:
@@ -45,14 +50,25 @@ class Environment:
         python = self.venv / "bin/python"
         marker = self.venv / "requirements.txt"
         wanted = "\n".join(self.install)
-        if not python.exists():
+        if self.conda:
+            self._prepare_prefix()
+        elif not python.exists():
             _uv("venv", "--clear", "--no-project", "--python", self.python, str(self.venv))
         if not any(self.venv.glob("lib/*/site-packages/autopatch.pth")):
             _uv("pip", "install", "--python", str(python), "--editable", str(ROOT))
-        if not marker.exists() or marker.read_text() != wanted:
+        if self.install and (not marker.exists() or marker.read_text() != wanted):
             _uv("pip", "install", "--python", str(python), *self.install)
             marker.write_text(wanted)
         return python
+
+    def _prepare_prefix(self) -> None:
+        marker = self.venv / "conda-requirements.txt"
+        wanted = [f"python={self.python}", *self.conda]
+        if not marker.exists() or marker.read_text().splitlines() != wanted:
+            action = "install" if (self.venv / "conda-meta").is_dir() else "create"
+            options = ["--yes", "--quiet", "--no-pyc", "--override-channels", "-c", "conda-forge"]
+            _run(["micromamba", action, *options, "--prefix", str(self.venv), *wanted])
+            marker.write_text("\n".join(wanted))
 
 
 def libraries() -> list[str]:
@@ -66,17 +82,16 @@ def read_toml(path: Path) -> dict[str, object]:
 def environments(library: str) -> list[Environment]:
     table = tomllib.loads((HERE / f"releases/{library}.toml").read_text(encoding="utf-8"))
     prelude = table.get("prelude", "")
-    found = [
-        Environment(
-            library,
-            release,
-            group["python"],
-            [f"{table['distribution']}=={release}", *group.get("install", [])],
-            prelude,
-        )
-        for group in table["group"]
-        for release in group["releases"]
-    ]
+    found = []
+    for group in table["group"]:
+        for release in group["releases"]:
+            # A group with `conda` names its own release there, as `{release}`.
+            conda = [spec.format(release=release) for spec in group.get("conda", [])]
+            wheel = [] if conda else [f"{table['distribution']}=={release}"]
+            install = [*wheel, *group.get("install", [])]
+            found.append(
+                Environment(library, release, group["python"], install, prelude, conda=conda)
+            )
     return found + [
         Environment(
             library,
@@ -101,8 +116,13 @@ def _uv(*arguments: str) -> None:
     folders = [*map(str, sorted(pyenv.glob("versions/*/bin"))), variables.get("PATH", "")]
     variables["PATH"] = os.pathsep.join(folders)
     uv = shutil.which("uv", path=os.path.dirname(sys.executable)) or "uv"
-    done = subprocess.run(
-        [uv, "--quiet", *arguments], env=variables, capture_output=True, text=True, check=False
-    )
+    _run([uv, "--quiet", *arguments], variables)
+
+
+def _run(command: list[str], variables: dict[str, str] | None = None) -> None:
+    try:
+        done = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+    except FileNotFoundError:
+        raise InstallError(f"{command[0]} is not installed") from None
     if done.returncode:
         raise InstallError(" ".join(done.stderr.split()))

@@ -45,7 +45,7 @@ class _Finder:
                 # `site` asks for it last, when every site-packages is on sys.path.
                 if _started and sys.path != _scanned_path:
                     _scan()
-            elif not name.startswith("autopatch.") and (loader := _load("_loader")):
+            elif not name.startswith("autopatch.") and (loader := _load("_runtime.loader")):
                 spec = loader.find_spec(name, path, target)
         if sys.meta_path[0] is not _finder and _finder in sys.meta_path:
             # A finder in front could serve a watched module unseen. The search in progress goes
@@ -76,10 +76,10 @@ def _scan() -> None:
     sources, lock = _locate()
     for source in sources:
         _libraries.update(_list(source))
-    if lock and (lockfile := _load("_lockfile")):
+    if lock and (lockfile := _load("_catalogue.lockfile")):
         _libraries.update(lockfile.libraries_in(lock))
     _watched.update(_libraries)
-    if not sys.modules.keys().isdisjoint(_libraries) and (engine := _load("_engine")):
+    if not sys.modules.keys().isdisjoint(_libraries) and (engine := _load("_runtime.engine")):
         engine.patch_loaded_libraries()
 
 
@@ -130,7 +130,7 @@ def _load(name: str) -> "Any":
     import _imp
 
     try:
-        if name != "_loader":
+        if name != "_runtime.loader":
             import __future__  # noqa: F401  (all that the engine needs from outside)
         # fork() waits for this lock, so no child inherits a half-loaded engine.
         _imp.acquire_lock()

@@ -6,10 +6,10 @@ import sys
 
 import autopatch
 
-from . import _engine
-from ._patch import Patch as Patch
-from ._report import AutopatchError as AutopatchError
-from ._report import AutopatchWarning as AutopatchWarning
+from ._base.report import AutopatchError as AutopatchError
+from ._base.report import AutopatchWarning as AutopatchWarning
+from ._patch.patch import Patch as Patch
+from ._runtime import engine as _engine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,20 +40,20 @@ def when_imported(name: str, callback: Callable[[Any], object]) -> None:
 
 def status() -> list[dict[str, Any]]:
     """A row for each patch: `id`, `library`, `version`, `kind`, `state` and `reason`."""
-    from ._survey import Survey
+    from ._inspect.survey import Survey
 
     return Survey().rows()
 
 
 def digest() -> str:
     """A hash of the ids and contents of the selected patches, for ranks of a job to compare."""
-    from ._survey import Survey
+    from ._inspect.survey import Survey
 
     return Survey().digest()
 
 
 def require(*ids: str) -> None:
     """Import each patch's library and targets, and raise unless the bug is then out of the way."""
-    from ._require import require_patches
+    from ._inspect.require import require_patches
 
     require_patches(ids)

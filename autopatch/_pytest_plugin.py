@@ -41,7 +41,7 @@ def _turn_off(config: pytest.Config) -> None:
     config.add_cleanup(environment.undo)
     autopatch._started = False
     autopatch._libraries.clear()
-    if engine := sys.modules.get("autopatch._engine"):  # Another plugin imported a library.
+    if engine := sys.modules.get("autopatch._runtime.engine"):  # Another plugin imported a library.
         engine.roll_back_everything("pytest runs with --autopatch-off")
 
 
@@ -66,7 +66,7 @@ def pytest_report_header(config: pytest.Config) -> str:
         return "autopatch: off (`python -m autopatch status` says why)"
     if not any(name in sys.modules or _is_installed(name) for name in autopatch._libraries):
         return "autopatch: no patch selected"
-    from ._survey import Survey
+    from ._inspect.survey import Survey
 
     survey = Survey()
     selected = [record.entry.id for record in survey.records if record.selected]
@@ -81,7 +81,7 @@ def _is_installed(library: str) -> bool:
 
 
 def _failures() -> Iterator[tuple[str, str]]:
-    engine = sys.modules.get("autopatch._engine")
+    engine = sys.modules.get("autopatch._runtime.engine")
     for selection in engine.selections.values() if engine else ():
         for record in selection.records:
             if record.state == "failed":

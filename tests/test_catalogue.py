@@ -7,7 +7,8 @@ import sys
 import pytest
 from sandbox import ROOT, clean_environment
 
-from autopatch import _declared, _selection
+from autopatch._catalogue import declared as _declared
+from autopatch._select import decide as _selection
 from tools import patch_table
 from tools.matrix import environments, judgement, store
 
@@ -45,7 +46,7 @@ def test_a_patch_agrees_with_what_the_matrix_saw(entry):
 def test_loading_the_patch_files_imports_no_library_and_no_dependency():
     code = f"""
 import sys
-from autopatch import _catalogue
+from autopatch._catalogue import entries as _catalogue
 assert all(entry.load()._hooks for entry in _catalogue.all_entries())
 print(sorted(set(sys.modules) & {{*{LIBRARIES}, "numpy", "triton", "wrapt", "packaging"}}))
 """

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from autopatch._elf import ElfError, read_header, read_sections
+from autopatch.elf import ElfError, read_header, read_sections
 
 NAMES = b"\0.text\0.bss\0.shstrtab\0"
 TABLE = 64 + 4 + len(NAMES)

@@ -1,4 +1,4 @@
-"""python -m tools.patch_table: write docs/patches.md and autopatch/measured.json."""
+"""python -m tools.patch_table: write docs/patches.md and autopatch/_catalogue/measured.json."""
 
 from __future__ import annotations
 
@@ -7,11 +7,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-from autopatch import Patch, _catalogue, _declared
-from autopatch._atomic import write_atomically
+from autopatch import Patch
+from autopatch._base.atomic import write_atomically
+from autopatch._base.versions import Version
+from autopatch._catalogue import declared as _declared
+from autopatch._catalogue import entries as _catalogue
 from autopatch._cli.common import releases
-from autopatch._selection import is_affected
-from autopatch._versions import Version
+from autopatch._select.decide import is_affected
 
 from .matrix import store
 from .matrix.environments import HERE, ROOT, environments, libraries, read_toml
@@ -100,7 +102,7 @@ def generated_files() -> dict[Path, str]:
     ]
     return {
         ROOT / "docs/patches.md": "\n".join([INTRODUCTION, *map(_section, libraries())]),
-        ROOT / "autopatch/measured.json": "{\n" + ",\n".join(measured) + "\n}\n",
+        ROOT / "autopatch/_catalogue/measured.json": "{\n" + ",\n".join(measured) + "\n}\n",
     }
 
 

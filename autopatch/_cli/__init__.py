@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from .._base.usage import UsageError
+
 COMMANDS = {
     "status": "is the hook active, and what is each patch's state here",
     "verify": "prove each patch on this machine: run its reproducer off, then on",
@@ -16,10 +18,6 @@ COMMANDS = {
     "embed-cubin": "embed a cubin or PTX image in an object file",
     "pack": "build a module pack from a library's fatbins and ZLUDA's cache",
 }
-
-
-class UsageError(Exception):
-    """Bad usage or unusable input. Its message is printed as one line, with exit status 2."""
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .. import _catalogue, _declared
-from .._pins.audit import Audit, Finding
-from .._pins.model import PinError
-from .._pins.reader import read_project
+from .._audit.audit import Audit, Finding
+from .._audit.model import PinError
+from .._audit.reader import read_project
+from .._base.usage import Parser, UsageError
+from .._catalogue import declared as _declared
+from .._catalogue import entries as _catalogue
 from .common import declared, print_json, releases
-from .usage import Parser, UsageError
 
 
 def main(argv: list[str]) -> int:

@@ -9,10 +9,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .. import _catalogue, _declared, _names
-from .._catalogue import Entry
-from .._patch import Patch
-from .usage import UsageError
+from .._base.usage import UsageError
+from .._catalogue import declared as _declared
+from .._catalogue import entries as _catalogue
+from .._catalogue.entries import Entry
+from .._patch.patch import Patch
+from .._select import names as _names
 
 SCHEMA = 1
 

@@ -54,7 +54,7 @@ def _parse_usual(argv: list[str]) -> tuple[list[str], bool] | None:
 
 
 def _parse(argv: list[str], prog: str) -> tuple[list[str], bool]:
-    from .usage import Parser
+    from .._base.usage import Parser
 
     parser = Parser(
         prog=prog,

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from .. import _catalogue, _declared, _names, _survey
-from .._catalogue import Entry
-from .._settings import normalize
+from .._base.usage import Parser, UsageError
+from .._catalogue import declared as _declared
+from .._catalogue import entries as _catalogue
+from .._catalogue.entries import Entry
+from .._inspect import survey as _survey
+from .._select import names as _names
+from .._select.settings import normalize
 from .common import declared, releases, stdout_reserved
-from .usage import Parser, UsageError
 
 
 def main(argv: list[str]) -> int:

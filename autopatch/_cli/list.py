@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from .. import _catalogue, _declared
+from .._base.usage import Parser
+from .._catalogue import declared as _declared
+from .._catalogue import entries as _catalogue
 from .common import declared, print_json, releases
-from .usage import Parser
 
 
 def main(argv: list[str]) -> int:

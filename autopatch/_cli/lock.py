@@ -5,15 +5,19 @@ from __future__ import annotations
 import os
 import sys
 
-from .. import _anchor, _catalogue, _lockfile, _settings, _survey
-from .._atomic import write_atomically
-from .._hashes import content_hashes
-from .._locked import judge_unread
-from .._lockfile import Locked
-from .._record import Record
-from .._selection import Selection, select
+from .. import _anchor
+from .._base.atomic import write_atomically
+from .._base.usage import Parser, UsageError
+from .._catalogue import entries as _catalogue
+from .._catalogue import lockfile as _lockfile
+from .._catalogue.hashes import content_hashes
+from .._catalogue.lockfile import Locked
+from .._inspect import survey as _survey
+from .._select import settings as _settings
+from .._select.decide import Selection, select
+from .._select.locked import judge_unread
+from .._select.record import Record
 from .common import stdout_reserved
-from .usage import Parser, UsageError
 
 
 def main(argv: list[str]) -> int:

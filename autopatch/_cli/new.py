@@ -12,9 +12,12 @@ import tempfile
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-from .. import _catalogue, _installed, _survey, _versions
+from .._base import versions as _versions
+from .._base.usage import Parser, UsageError
+from .._catalogue import entries as _catalogue
+from .._inspect import survey as _survey
+from .._select import installed as _installed
 from .common import declared
-from .usage import Parser, UsageError
 
 _PATCH = '''\
 """TODO: the symptom, in one line.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 
+from .._base.usage import Parser, UsageError
 from ..pack.code_object import TARGETS
 from ..pack.errors import PackError
-from .usage import Parser, UsageError
 
 _EXTRA_MODULES = {"blake3", "fnv_c", "lz4", "zstandard", "_cffi_backend"}
 

@@ -11,10 +11,13 @@ from typing import Any
 
 import autopatch
 
-from .. import _catalogue, _names, _require, _settings
-from .._survey import Survey, hook_is_active
+from .._base.usage import Parser
+from .._catalogue import entries as _catalogue
+from .._inspect import require as _require
+from .._inspect.survey import Survey, hook_is_active
+from .._select import names as _names
+from .._select import settings as _settings
 from .common import print_json, stdout_reserved
-from .usage import Parser
 
 _FOLDED = ("unaffected", "untested")
 

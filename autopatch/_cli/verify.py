@@ -11,11 +11,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any
 
-from .. import _catalogue, _survey
-from .._record import Record
-from .._verification import VERDICTS, Outcome, Runner, Trial, judge, would_be_applied
+from .._base.usage import Parser
+from .._catalogue import entries as _catalogue
+from .._inspect import survey as _survey
+from .._inspect.verification import VERDICTS, Outcome, Runner, Trial, judge, would_be_applied
+from .._select.record import Record
 from .common import print_json, resolve, stdout_reserved
-from .usage import Parser
 
 # Each process imports a large library, and may take a share of one GPU.
 _MOST_JOBS = 8

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .._elf import ElfError
+from ..elf import ElfError
 from ._console import say
 from ._errors import EmbedError
 from ._files import read_input, write_output

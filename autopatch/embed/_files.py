@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from .._atomic import write_atomically
+from .._base.atomic import write_atomically
 from ._errors import EmbedError
 
 # Compilers reach data through 32-bit signed offsets, so a larger image would not link.

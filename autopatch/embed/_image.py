@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._elf import ElfError
+from ..elf import ElfError
 from ._errors import EmbedError
 from ._object import SHT_PROGBITS, SHT_REL, SHT_RELA, RelocatableObject
 from ._references import renumber_symbols

@@ -7,8 +7,8 @@ from array import array
 from math import gcd
 from operator import attrgetter
 
-from .. import _elf
-from .._elf import ElfError, Section
+from .. import elf as _elf
+from ..elf import ElfError, Section
 
 SHT_PROGBITS = 1
 SHT_SYMTAB = 2

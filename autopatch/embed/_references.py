@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from operator import itemgetter
 
-from .._elf import SHT_NULL, ElfError, Section
+from ..elf import SHT_NULL, ElfError, Section
 from ._object import (
     SHT_GROUP,
     SHT_REL,

@@ -6,7 +6,7 @@ import struct
 from array import array
 from collections import namedtuple
 
-from .._elf import SHN_XINDEX, SHT_STRTAB, ElfError, Section
+from ..elf import SHN_XINDEX, SHT_STRTAB, ElfError, Section
 from ._object import (
     SHN_LORESERVE,
     SHT_SYMTAB,

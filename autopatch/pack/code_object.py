@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._elf import ElfError, read_header
+from ..elf import ElfError, read_header
 from .errors import PackError
 
 # The low byte of `e_flags` for each target.

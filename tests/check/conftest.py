@@ -1,7 +1,7 @@
 import pytest
 from check.support import Checker
 
-from autopatch import _catalogue
+from autopatch._catalogue import entries as _catalogue
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from autopatch._pins import text
-from autopatch._pins.requirements_file import MAX_INCLUDE_DEPTH
+from autopatch._audit import text
+from autopatch._audit.requirements_file import MAX_INCLUDE_DEPTH
 
 HASH = "--hash=sha256:" + "0" * 64
 

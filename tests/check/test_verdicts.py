@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from autopatch import _measured
+from autopatch._catalogue import measured as _measured
 
 
 @pytest.fixture

@@ -55,7 +55,7 @@ def test_it_is_active_on_install_silent_and_cheap_when_unused(box):
     box.patch()
     write(
         box.cwd / "test_x.py",
-        "import sys\ndef test(): assert 'autopatch._engine' not in sys.modules",
+        "import sys\ndef test(): assert 'autopatch._runtime.engine' not in sys.modules",
     )
     done = box.call("-m", "pytest", "-W", "error", "-p", "no:hypothesispytest")
     assert "autopatch: no patch selected" in done.stdout

@@ -1,6 +1,6 @@
 """What must hold for any bytes at all. The property tests and the fuzzer share it."""
 
-from autopatch._elf import ElfError, read_sections
+from autopatch.elf import ElfError, read_sections
 from autopatch.embed._image import add_image
 
 IMAGE = b"an image that no input holds \xfe\xed"

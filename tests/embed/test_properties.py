@@ -6,7 +6,7 @@ import pytest
 from embed.invariants import embeds_or_refuses
 from embed.toolchain import embedded
 
-from autopatch._elf import read_sections
+from autopatch.elf import read_sections
 
 EDGES = [0, 1, 2, 3, 4, 9, 17, 18, 24, 64, 0xFF00, 0xFFFF, 2**31, 2**32 - 1, 2**40, 2**63, -1]
 

@@ -59,7 +59,9 @@ def test_a_dependency_is_missing_or_broken(toy, damage):
     assert toy.json("status")["active"]
 
 
-@pytest.mark.parametrize("gone", ["_loader.py", "_engine.py", "_changes.py", "__init__.py", ""])
+@pytest.mark.parametrize(
+    "gone", ["_runtime/loader.py", "_runtime/engine.py", "_patch/changes.py", "__init__.py", ""]
+)
 def test_a_half_removed_install(toy, gone):
     (toy.site / "dependencies.pth").unlink()  # It leads to another copy of autopatch.
     path = toy.site / "autopatch" / gone

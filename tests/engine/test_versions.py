@@ -5,7 +5,7 @@ import itertools
 import pytest
 from packaging import specifiers, version
 
-from autopatch import _versions
+from autopatch._base import versions as _versions
 
 RELEASES = ["0", "1", "1.0", "1.0.1", "1.4", "1.4.0.1", "1.10", "2.0", "1!0.5"]
 SUFFIXES = ["", "a0", "b2", "rc1", ".post0", ".post2", ".dev0", "rc1.dev3", ".post1.dev1", "+cu128"]

@@ -5,7 +5,7 @@ import importlib
 import pytest
 from libraries.cutlass_setup import cute, cutlass, skip_unless_selected
 
-from autopatch import _elf
+from autopatch import elf as _elf
 
 pytest.importorskip("tvm_ffi")
 

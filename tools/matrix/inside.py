@@ -12,7 +12,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from autopatch import _require, _selection, _survey, _verification
+from autopatch._inspect import require as _require
+from autopatch._inspect import survey as _survey
+from autopatch._inspect import verification as _verification
+from autopatch._select import decide as _selection
 
 
 def declared(library: str) -> dict[str, Any]:

@@ -64,7 +64,7 @@ def repair_before_linking(export: ModuleType) -> None:
 
 def with_executable_text(image: bytes) -> bytes | None:
     """A copy whose later `.text` sections are code too, or None if there is no second one."""
-    from autopatch import _elf
+    from autopatch import elf as _elf
 
     try:
         sections = _elf.read_sections(image)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from . import _changes
-from ._report import describe
-from ._versions import Specifier, version_of
+from .._base.report import describe
+from .._base.versions import Specifier, version_of
+from . import changes as _changes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

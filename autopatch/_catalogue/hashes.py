@@ -6,8 +6,8 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator
 
-from . import _list
-from ._catalogue import Entry, is_reproducer
+from .. import _list
+from .entries import Entry, is_reproducer
 
 
 def content_hashes(entries: Iterable[Entry]) -> dict[str, str]:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from ._loader import hidden
-from ._report import AutopatchError, describe, log, warn
-from ._settings import is_on
+from .._base.report import AutopatchError, describe, log, warn
+from .._select.settings import is_on
+from .loader import hidden
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from ._patch import Hook
-    from ._record import Record
+    from .._patch.patch import Hook
+    from .._select.record import Record
 
 
 def log_state(record: Record) -> None:

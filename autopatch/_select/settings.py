@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import _ON
+from .. import _ON
 
 _OFF = ("0", "false", "no", "off")
 

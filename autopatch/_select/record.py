@@ -4,9 +4,9 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._catalogue import Entry
-    from ._installed import Copy
-    from ._patch import Hook, Patch
+    from .._catalogue.entries import Entry
+    from .._patch.patch import Hook, Patch
+    from .installed import Copy
 
 
 class Record:

@@ -9,8 +9,10 @@ import sys
 import tempfile
 from dataclasses import dataclass
 
-from . import _anchor, _catalogue, _survey
-from ._record import Record
+from .. import _anchor
+from .._catalogue import entries as _catalogue
+from .._select.record import Record
+from . import survey as _survey
 
 SHOWS, CLEAN, CANNOT_TELL = "shows", "clean", "cannot-tell"
 # A patch with several reproducers gets the first of these that any of them earned.

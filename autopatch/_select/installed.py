@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import _list
+from .. import _list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

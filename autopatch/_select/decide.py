@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from . import _catalogue, _versions
-from ._record import Record
-from ._report import describe
-from ._settings import Settings
+from .._base import versions as _versions
+from .._base.report import describe
+from .._catalogue import entries as _catalogue
+from .record import Record
+from .settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._catalogue import Entry
-    from ._installed import Copy
-    from ._patch import Patch
+    from .._catalogue.entries import Entry
+    from .._patch.patch import Patch
+    from .installed import Copy
 
 
 class Selection:
@@ -29,7 +30,7 @@ def select(library: str, copy: Copy | None, lock: str | None) -> Selection:
     settings = Settings()
     entries = _catalogue.entries(library)
     if lock is not None:
-        from ._locked import select_under_lock
+        from .locked import select_under_lock
 
         return select_under_lock(library, copy, entries, settings, lock)
     return Selection(library, copy, [decide(entry, copy, settings) for entry in entries])

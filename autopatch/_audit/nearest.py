@@ -6,11 +6,12 @@ import os
 import re
 from typing import NamedTuple
 
-from .. import _catalogue, _measured
-from .._catalogue import Entry
-from .._patch import Patch
-from .._selection import is_affected
-from .._versions import Version, parse
+from .._base.versions import Version, parse
+from .._catalogue import entries as _catalogue
+from .._catalogue import measured as _measured
+from .._catalogue.entries import Entry
+from .._patch.patch import Patch
+from .._select.decide import is_affected
 
 # The clauses that leave out the very release they name.
 _EXCLUDED_BOUND = re.compile(r"(?:[<>](?!=)|!=)\s*([^,\s]+)")

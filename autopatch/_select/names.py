@@ -5,8 +5,8 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 
-from ._catalogue import Entry
-from ._settings import normalize, word_matches
+from .._catalogue.entries import Entry
+from .settings import normalize, word_matches
 
 
 class UnknownName(LookupError):

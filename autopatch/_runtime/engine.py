@@ -6,13 +6,15 @@ import os
 import sys
 from _thread import get_ident
 
-from . import _catalogue, _libraries, _loaded, _selections, _starting, _watched, _watched_files
-from ._application import log_state, report_failure, run_after, run_around
-from ._installed import Copy
-from ._loader import hidden
-from ._report import AutopatchError, describe, log, warn
-from ._selection import Selection, select
-from ._settings import is_on
+from .. import _libraries, _selections, _starting, _watched, _watched_files
+from .._base.report import AutopatchError, describe, log, warn
+from .._catalogue import entries as _catalogue
+from .._select.decide import Selection, select
+from .._select.installed import Copy
+from .._select.settings import is_on
+from . import loaded as _loaded
+from .apply import log_state, report_failure, run_after, run_around
+from .loader import hidden
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +22,8 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from typing import Any
 
-    from ._patch import Hook
-    from ._record import Record
+    from .._patch.patch import Hook
+    from .._select.record import Record
 
 # No lock guards any of this: one held while a patch imports something could deadlock, and would
 # stay locked in a forked child. Where two threads race, `setdefault` picks the winner.

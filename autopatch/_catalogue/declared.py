@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ast
 
-from ._catalogue import Entry
-from ._patch import Patch
+from .._patch.patch import Patch
+from .entries import Entry
 
 
 def _parse(entry: Entry) -> ast.Module | None:

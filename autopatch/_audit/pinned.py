@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
 
-from .. import _versions
+from .._base import versions as _versions
 from .model import Dependency
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import wrapt
 
-from ._stand_ins import Layer
+from .stand_ins import Layer
 
 
 class CallableProxy(wrapt.CallableObjectProxy):  # type: ignore[type-arg, unused-ignore]

@@ -9,7 +9,7 @@ import os
 import sys
 from _thread import get_ident
 
-from . import _Finder, _finder, _libraries, _load, _starting, _watched, _watched_files
+from .. import _Finder, _finder, _libraries, _load, _starting, _watched, _watched_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ class WatchingLoader:
             if self._loader is not None:
                 self._loader.exec_module(module)
 
-        engine = _load("_engine")
+        engine = _load("_runtime.engine")
         if engine:
             engine.execute(self._spec, module, body)
         else:
@@ -122,10 +122,12 @@ class WatchingLoader:
         if code is None or sys._getframe(1).f_globals.get("__name__") != "runpy":
             return code
         self._step_aside()
-        engine = _load("_engine")
+        engine = _load("_runtime.engine")
         if engine:
             engine.prepare_library(self._spec)
-            if engine.hooks_for(self._spec, ("around",)) and (main := _load("_main_module")):
+            if engine.hooks_for(self._spec, ("around",)) and (
+                main := _load("_runtime.main_module")
+            ):
                 code = main.launcher(self._spec, code)
         return code
 

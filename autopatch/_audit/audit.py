@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from .._catalogue import Entry
-from .._patch import Patch
-from .._selection import is_affected, is_named, requirement_is_met
-from .._versions import Version, parse
+from .._base.versions import Version, parse
+from .._catalogue.entries import Entry
+from .._patch.patch import Patch
+from .._select.decide import is_affected, is_named, requirement_is_met
 from .model import Dependency, Project, normalize
 from .nearest import Nearest, measured_releases, nearest_without
 from .pinned import Pinned, pinned

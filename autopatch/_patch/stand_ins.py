@@ -61,7 +61,7 @@ def stand_in_for(attribute: Any, layer: Layer, owner: object, name: str) -> Any:
     if type(original) is _Function:
         stand_in = _plain_function(original, layer)
     elif callable(original):
-        from ._proxy import CallableProxy
+        from .proxy import CallableProxy
 
         stand_in = CallableProxy(original, layer, owner, name)
     else:

@@ -8,10 +8,15 @@ from typing import Any
 
 import autopatch
 
-from . import _catalogue, _declared, _engine, _hashes, _loaded, _lockfile
-from ._installed import Copy
-from ._record import Record
-from ._selection import Selection, select
+from .._catalogue import declared as _declared
+from .._catalogue import entries as _catalogue
+from .._catalogue import hashes as _hashes
+from .._catalogue import lockfile as _lockfile
+from .._runtime import engine as _engine
+from .._runtime import loaded as _loaded
+from .._select.decide import Selection, select
+from .._select.installed import Copy
+from .._select.record import Record
 
 
 def hook_is_active() -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from . import _engine
-from ._loader import hidden
+from . import engine as _engine
+from .loader import hidden
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from _frozen_importlib import ModuleSpec
 
-from ._loader import WatchingLoader, hidden
+from .loader import WatchingLoader, hidden
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

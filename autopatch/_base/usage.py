@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import argparse
 
-from . import UsageError as UsageError
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
+
+
+class UsageError(Exception):
+    """Bad usage or unusable input. Its message is printed as one line, with exit status 2."""
 
 
 class Parser(argparse.ArgumentParser):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from ._stand_ins import Layer, call_through, function_in, stand_in_for
+from .stand_ins import Layer, call_through, function_in, stand_in_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

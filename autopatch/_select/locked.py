@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from . import _lockfile
-from ._catalogue import Entry
-from ._hashes import content_hashes
-from ._installed import Copy
-from ._record import Record
-from ._selection import Selection, decide, judge
-from ._settings import Settings
+from .._catalogue import lockfile as _lockfile
+from .._catalogue.entries import Entry
+from .._catalogue.hashes import content_hashes
+from .decide import Selection, decide, judge
+from .installed import Copy
+from .record import Record
+from .settings import Settings
 
 
 def select_under_lock(
@@ -53,7 +53,7 @@ def select_under_lock(
 
 def judge_unread(entry: Entry, copy: Copy, settings: Settings) -> Record | None:
     """The record of a patch whose text alone shows that it is not selected. It needs no line."""
-    from ._declared import declaration
+    from .._catalogue.declared import declaration
 
     patch = declaration(entry)
     record = patch and judge(Record(entry, copy), patch, copy, settings)

@@ -7,8 +7,8 @@ import sys
 from _frozen_importlib import ModuleSpec, module_from_spec
 from _frozen_importlib_external import spec_from_file_location
 
-from . import _list, _locate
-from ._patch import Patch
+from .. import _list, _locate
+from .._patch.patch import Patch
 
 _packages: dict[str, str] = {}
 

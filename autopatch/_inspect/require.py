@@ -6,11 +6,13 @@ import importlib
 import os
 from collections.abc import Iterable, Iterator
 
-from . import _catalogue, _names, _survey
-from ._application import log_state
-from ._patch import Hook
-from ._record import Record
-from ._report import AutopatchError, describe
+from .._base.report import AutopatchError, describe
+from .._catalogue import entries as _catalogue
+from .._patch.patch import Hook
+from .._runtime.apply import log_state
+from .._select import names as _names
+from .._select.record import Record
+from . import survey as _survey
 
 _SAFE_STATES = ("applied", "unaffected", "absent")
 

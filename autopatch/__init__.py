@@ -1,7 +1,7 @@
 """Fixes known bugs in pinned releases of libraries, as they are imported. PYTEST_DONT_REWRITE"""
 
 # Every Python process in the environment loads this module, and no other of ours until a watched
-# library is imported. So it holds the finder alone, and imports only what `site` already has.
+# library is imported. So it holds the hook alone, and imports only what `site` already has.
 # Each function here costs every start-up about 25,000 instructions just to define.
 import os
 import sys
@@ -15,49 +15,66 @@ if TYPE_CHECKING:
 __all__ = [
     "AutopatchError",
     "AutopatchWarning",
+    "CannotTell",
+    "Library",
     "Patch",
+    "cache_tag",
     "digest",
     "install",
     "require",
     "status",
     "when_imported",
+    "write_atomically",
 ]
 
 _ON = ("1", "true", "yes", "on", "all")
 _HOME = __path__[0][: -len("/autopatch")]
 
+# Taken now: later, a test may have mocked `os`, `open`, `__import__` or `sys.modules`.
+_system: "Any" = sys.modules[os.name]
+_bootstrap: "Any" = sys.modules["_frozen_importlib"]
+_builtins = vars(sys.modules["builtins"]).copy()
+_init_module_attrs = _bootstrap._init_module_attrs
+_importer = {"__builtins__": _builtins, "__name__": "importer", "root": sys.modules[__name__]}
+
 _libraries: "set[str]" = set()  # those that have patches
-_starting: "set[str]" = set()  # libraries whose patches are being selected
-_selections: "dict[str, Any]" = {}  # by library; the engine fills it
-_watched: "set[str]" = set()  # module names
-_watched_files: "set[str]" = set()  # ends of paths
+_watched: "set[str]" = set()  # the names and paths of modules
+_watched_loosely: "set[str]" = set()  # the ends of paths, and libraries that are being selected
 _anchored: "dict[str, str]" = {}
 _started = False
 _scanned_path: "list[str]" = []
+_scanned_sources: "list[str]" = []
 
 
 class _Finder:
+    """Serves what is never made into a module: a program run with -m, or a file not on disk."""
+
     @staticmethod
     def find_spec(name: str, path: "Any" = None, target: "Any" = None) -> "Any":
-        spec = None
-        if name in _watched or _watched_files or _starting:
+        if name in _watched:
             if name == "sitecustomize":
                 # `site` asks for it last, when every site-packages is on sys.path.
                 if _started and sys.path != _scanned_path:
                     _scan()
-            elif not name.startswith("autopatch.") and (loader := _load("_runtime.loader")):
-                spec = loader.find_spec(name, path, target)
-        if sys.meta_path[0] is not _finder and _finder in sys.meta_path:
-            # A finder in front could serve a watched module unseen. The search in progress goes
-            # on by index, and the finders behind ours keep theirs.
-            place = sys.meta_path.index(_finder)
-            sys.meta_path[: place + 1] = [_finder, *sys.meta_path[:place]]
-            # It may have started a library, whose next submodule then begins the selection.
-            _starting.update(_libraries.intersection(sys.modules).difference(_selections))
-        return spec
+            elif intercept := _load("_runtime.intercept"):
+                return intercept.find_spec(name, path, target)
 
 
 _finder = _Finder()
+
+
+def _notice(spec: "Any", module: "Any", override: bool = False) -> "Any":
+    # importlib calls this between finding a module and running it, whichever finder claimed it.
+    # So we need no particular place on sys.meta_path, and never change anybody else's.
+    _init_module_attrs(spec, module, override=override)
+    try:
+        if not (spec.name in _watched or spec.origin in _watched or _watched_loosely):
+            return module
+    except (AttributeError, TypeError):  # a home-made spec
+        return module
+    if spec.name != "sitecustomize" and (intercept := _load("_runtime.intercept")):
+        intercept.notice(spec)
+    return module
 
 
 def _start() -> None:
@@ -67,14 +84,15 @@ def _start() -> None:
         _started = True
         _watched.add("sitecustomize")
         sys.meta_path.insert(0, _finder)
+        _bootstrap._init_module_attrs = _notice
         _scan()
 
 
 def _scan() -> None:
     """Watch each library that has a folder in some catalogue."""
     _scanned_path[:] = sys.path
-    sources, lock = _locate()
-    for source in sources:
+    _scanned_sources[:], lock = _locate()
+    for source in _scanned_sources:
         _libraries.update(_list(source))
     if lock and (lockfile := _load("_catalogue.lockfile")):
         _libraries.update(lockfile.libraries_in(lock))
@@ -86,23 +104,25 @@ def _scan() -> None:
 def _locate() -> "tuple[list[str], str | None]":
     """The catalogue folders, a later one winning over an earlier one, and the lock file."""
     builtin = f"{_HOME}/autopatch/patches"
-    sources = [builtin if os.access(builtin, os.F_OK) else f"{_HOME}/patches"]  # in a checkout
+    sources = [builtin if _system.access(builtin, 0) else f"{_HOME}/patches"]  # in a checkout
     lock = None
     for entry in reversed(sys.path):
         packs = f"{entry}/autopatch.d"
-        if (entry == _HOME or packs.endswith("-packages/autopatch.d")) and os.access(
-            packs, os.F_OK
-        ):
+        if (entry == _HOME or packs.endswith("-packages/autopatch.d")) and _system.access(packs, 0):
             for name in sorted(_list(packs)):
+                path = f"{packs}/{name}"
                 if name == "autopatch.lock":
-                    lock = f"{packs}/{name}"
+                    lock = path
+                elif name.endswith(".link") and _system.access(path, 4) and not _list(path):
+                    with _builtins["open"](path, "rb") as link:  # an editable install's folder
+                        sources.append(os.fsdecode(link.read().strip()) or path)
                 elif name[0] != ".":
-                    sources.append(f"{packs}/{name}")
-    if not sys.flags.ignore_environment and (path := os.environ.get("AUTOPATCH_PATH")):
+                    sources.append(path)
+    if not sys.flags.ignore_environment and (path := os.environ.get("AUTOPATCH_PATH", "")):
         for entry in path.split(os.pathsep):
             if entry.strip() and os.path.normpath(entry) != ".":
                 sources.append(_anchor(entry))
-    path = os.environ.get("AUTOPATCH_LOCK")
+    path = os.environ.get("AUTOPATCH_LOCK", "")
     return sources, _anchor(path) if path else lock
 
 
@@ -116,7 +136,7 @@ def _anchor(path: str) -> str:
 
 def _list(folder: str) -> "list[str]":
     try:
-        return os.listdir(folder)
+        return _system.listdir(folder)  # type: ignore[no-any-return]
     except (OSError, ValueError):
         return []
 
@@ -124,26 +144,19 @@ def _list(folder: str) -> "list[str]":
 def _load(name: str) -> "Any":
     """One of the engine's modules, or None if the installation is damaged."""
     global _started
-    module = sys.modules.get(f"autopatch.{name}")
-    if module and not getattr(module.__spec__, "_initializing", False):
-        return module
-    import _imp
-
     try:
-        if name != "_runtime.loader":
-            import __future__  # noqa: F401  (all that the engine needs from outside)
-        # fork() waits for this lock, so no child inherits a half-loaded engine.
-        _imp.acquire_lock()
-        try:
-            return __import__(f"autopatch.{name}", fromlist=["*"])
-        finally:
-            _imp.release_lock()
+        if "load" not in _importer:
+            loader = _bootstrap._bootstrap_external.SourceFileLoader
+            exec(loader("i", f"{__path__[0]}/_base/importer.py").get_code("i"), _importer)
+        return _importer["load"](f"autopatch.{name}")  # type: ignore[operator]
     except Exception as error:
-        message = f"autopatch is damaged, and applies no patch. Reinstall it. ({error!r})"
+        message = f"autopatch cannot load its engine, and applies no patch: {error!r}"
+        if isinstance(error, (FileNotFoundError, SyntaxError, EOFError)):
+            message += ". Reinstall it."
         if name == "_api" or os.environ.get("AUTOPATCH_STRICT", "").strip().lower() in _ON:
             raise RuntimeError(message) from error
     is_news, _started = _started, False
-    for names in (_libraries, _starting, _watched, _watched_files):
+    for names in (_libraries, _watched, _watched_loosely):
         names.clear()
     try:
         if is_news:

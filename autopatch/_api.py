@@ -1,4 +1,4 @@
-"""The functions that `autopatch` exports."""
+"""The names that `autopatch` exports. Each function loads its module when it is first called."""
 
 from __future__ import annotations
 
@@ -8,12 +8,14 @@ import autopatch
 
 from ._base.report import AutopatchError as AutopatchError
 from ._base.report import AutopatchWarning as AutopatchWarning
+from ._base.report import CannotTell as CannotTell
+from ._patch.patch import Library as Library
 from ._patch.patch import Patch as Patch
-from ._runtime import engine as _engine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from os import PathLike
     from typing import Any
 
 
@@ -22,20 +24,31 @@ def install() -> None:
 
     Calling it again is harmless. Under `AUTOPATCH_DISABLE=1` it does nothing.
     """
-    if autopatch._finder in sys.meta_path and autopatch._started:
+    if autopatch._started:
+        _hook_in()
         autopatch._scan()
     else:
         if autopatch._finder in sys.meta_path:
             sys.meta_path.remove(autopatch._finder)
-        autopatch._started = False
         autopatch._start()
+
+
+def _hook_in() -> None:
+    if autopatch._finder not in sys.meta_path:
+        # Not in front: whoever is there may expect to `pop(0)` their own finder.
+        own = (each for each in sys.meta_path if each is autopatch._bootstrap.BuiltinImporter)
+        first = next(own, None)
+        sys.meta_path.insert(sys.meta_path.index(first) if first else 0, autopatch._finder)
+    if autopatch._bootstrap._init_module_attrs is autopatch._init_module_attrs:
+        autopatch._bootstrap._init_module_attrs = autopatch._notice
 
 
 def when_imported(name: str, callback: Callable[[Any], object]) -> None:
     """Call `callback(module)` after each execution of a module, and at once if it is loaded."""
-    if autopatch._finder not in sys.meta_path:
-        sys.meta_path.insert(0, autopatch._finder)
-    _engine.when_imported(name, callback)
+    from ._runtime import engine
+
+    _hook_in()
+    engine.when_imported(name, callback)
 
 
 def status() -> list[dict[str, Any]]:
@@ -57,3 +70,20 @@ def require(*ids: str) -> None:
     from ._inspect.require import require_patches
 
     require_patches(ids)
+
+
+def cache_tag(*libraries: str) -> str:
+    """For a compile cache's key: the selected patches of these libraries, and all source edits.
+
+    It is empty where there are none.
+    """
+    from ._inspect.cache_tag import cache_tag
+
+    return cache_tag(libraries)
+
+
+def write_atomically(path: str | PathLike[str], *chunks: bytes, keep_mode: bool = True) -> None:
+    """Replace a file, so that a reader sees the old content or the new, and never a part."""
+    from ._base.atomic import write_atomically
+
+    write_atomically(path, *chunks, keep_mode=keep_mode)

@@ -41,8 +41,14 @@ def _turn_off(config: pytest.Config) -> None:
     config.add_cleanup(environment.undo)
     autopatch._started = False
     autopatch._libraries.clear()
-    if engine := sys.modules.get("autopatch._runtime.engine"):  # Another plugin imported a library.
-        engine.roll_back_everything("pytest runs with --autopatch-off")
+    if "load" in autopatch._importer:  # Another plugin imported a library.
+        kept = autopatch._load("_runtime.engine").roll_back_everything("pytest --autopatch-off")
+        if kept:
+            raise pytest.UsageError(
+                f"autopatch: a plugin imported a library before --autopatch-off was read, and"
+                f" {', '.join(kept)} cannot be taken back. Give the flag on the command line or in"
+                " PYTEST_ADDOPTS, or set AUTOPATCH_DISABLE=1."
+            )
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -66,9 +72,7 @@ def pytest_report_header(config: pytest.Config) -> str:
         return "autopatch: off (`python -m autopatch status` says why)"
     if not any(name in sys.modules or _is_installed(name) for name in autopatch._libraries):
         return "autopatch: no patch selected"
-    from ._inspect.survey import Survey
-
-    survey = Survey()
+    survey = autopatch._load("_inspect.survey").Survey()
     selected = [record.entry.id for record in survey.records if record.selected]
     return f"autopatch: digest {survey.digest()}, selected: {', '.join(selected) or 'none'}"
 
@@ -81,8 +85,8 @@ def _is_installed(library: str) -> bool:
 
 
 def _failures() -> Iterator[tuple[str, str]]:
-    engine = sys.modules.get("autopatch._runtime.engine")
-    for selection in engine.selections.values() if engine else ():
+    state = "load" in autopatch._importer and autopatch._load("_runtime.state")
+    for selection in state.selections.values() if state else ():
         for record in selection.records:
             if record.state == "failed":
                 yield record.entry.id, record.reason

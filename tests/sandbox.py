@@ -26,6 +26,7 @@ def fix(module):
     def scale(original, x, factor=2):
         return original(abs(x), factor) * (1 if x >= 0 else -1)
 """
+EDIT = "patch.edit('toylib.ops', 'else x', 'else x * factor', within='scale')\n"
 BROKEN = """
 @patch.after("toylib.ops")
 def fix(module):
@@ -44,7 +45,7 @@ def write(path, text):
 
 
 def clean_environment():
-    skipped = ("AUTOPATCH_", "PYTHON", "PYTEST_")
+    skipped = ("AUTOPATCH_", "PYTHON", "PYTEST_", "XDG_CACHE", "VIRTUAL_ENV", "CONDA_PREFIX")
     return {name: value for name, value in os.environ.items() if not name.startswith(skipped)}
 
 
@@ -53,7 +54,7 @@ class Sandbox:
         self.folder = folder
         self.venv = folder / "venv"
         self.python = self.venv / "bin/python"
-        self.site = self.venv / "lib/python{}.{}/site-packages".format(*sys.version_info)
+        self.site = Path(sysconfig.get_path("purelib", vars={"base": self.venv}))
         self.catalogue = self.site / "autopatch.d/toys"
         self.cwd = folder / "cwd"
         self.cwd.mkdir(parents=True)
@@ -125,10 +126,10 @@ class Sandbox:
         assert done.stderr == ""
         return done.stdout.strip()
 
-    def same_without_hook(self, code, **variables):
+    def same_without_hook(self, code, exits=0, **variables):
         """Run a program with and without the hook, and return the output that both gave."""
         on, off = (
-            self.run(code, exits=None, AUTOPATCH_DISABLE=setting, **variables) for setting in "01"
+            self.run(code, exits=exits, AUTOPATCH_DISABLE=setting, **variables) for setting in "01"
         )
         assert (on.returncode, on.stdout, on.stderr) == (off.returncode, off.stdout, off.stderr)
         return on

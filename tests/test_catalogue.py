@@ -7,8 +7,8 @@ import sys
 import pytest
 from sandbox import ROOT, clean_environment
 
-from autopatch._catalogue import declared as _declared
-from autopatch._select import decide as _selection
+from autopatch._base.versions import parse
+from autopatch._catalogue import described
 from tools import patch_table
 from tools.matrix import environments, judgement, store
 
@@ -19,35 +19,37 @@ each_patch = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.i
 
 @each_patch
 def test_a_patch_describes_itself_and_has_a_reproducer(entry):
-    patch = _declared.declaration(entry)
+    patch = entry.declaration()
     assert patch and patch.tested
-    assert 20 < len(_declared.title(entry)) < len(_declared.docstring(entry))
-    assert patch._probe or patch.kind != "wrong-result"
+    assert 20 < len(described.title(entry)) < len(described.docstring(entry))
+    assert patch.has_probe or patch.kind != "wrong-result"
     assert entry.reproducers()
     for path in entry.reproducers():
         with open(path, encoding="utf-8") as file:
-            assert not re.search(r"^\s*(import|from) autopatch", file.read(), re.MULTILINE)
+            assert not re.search(
+                r"^\s*(import|from) autopatch(?!\.reproducer )", file.read(), re.MULTILINE
+            )
 
 
 @each_patch
 def test_a_patch_agrees_with_what_the_matrix_saw(entry):
-    patch, results = _declared.declaration(entry), store.load(entry.library)
+    patch, results = entry.declaration(), store.load(entry.library)
     seen = {name: rows[entry.name] for name, rows in results.items() if entry.name in rows}
     verdicts = {row["verdict"] for row in seen.values()}
     assert "fixed" in verdicts and not verdicts & {"broken", "unpatched"}
     for release in patch_table.measured_releases(entry.library):
         if seen[release]["off"] == "shows":
-            assert _selection.is_affected(patch, release), release
+            assert patch.is_affected(parse(release)), release
         elif seen[release]["off"] == "clean" and not patch.requires:
-            assert not _selection.is_affected(patch, release), release
+            assert not patch.is_affected(parse(release)), release
     assert patch.tested in seen
 
 
 def test_loading_the_patch_files_imports_no_library_and_no_dependency():
     code = f"""
 import sys
-from autopatch._catalogue import entries as _catalogue
-assert all(entry.load()._hooks for entry in _catalogue.all_entries())
+from autopatch._catalogue import entries, patch_files
+assert all(patch._hooks or patch._edits for patch in map(patch_files.run, entries.all_entries()))
 print(sorted(set(sys.modules) & {{*{LIBRARIES}, "numpy", "triton", "wrapt", "packaging"}}))
 """
     output = subprocess.check_output([sys.executable, "-c", code], env=clean_environment())

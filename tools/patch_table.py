@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import copy
 import json
 from pathlib import Path
 from typing import Any
 
-from autopatch import Patch
 from autopatch._base.atomic import write_atomically
-from autopatch._base.versions import Version
-from autopatch._catalogue import declared as _declared
-from autopatch._catalogue import entries as _catalogue
+from autopatch._base.versions import Version, parse
+from autopatch._catalogue import described
+from autopatch._catalogue import entries as catalogue
 from autopatch._cli.common import releases
-from autopatch._select.decide import is_affected
+from autopatch._patch.declaration import Declaration
 
 from .matrix import store
 from .matrix.environments import HERE, ROOT, environments, libraries, read_toml
@@ -31,9 +29,9 @@ no GPU. [Testing](testing.md) has the method.
 """
 
 
-def built_in_entries(library: str) -> list[_catalogue.Entry]:
+def built_in_entries(library: str) -> list[catalogue.Entry]:
     folder = str(ROOT / "patches" / library)
-    return [_catalogue.Entry(library, name, folder) for name in store.patch_names(library)]
+    return [catalogue.Entry(library, name, folder, True) for name in store.patch_names(library)]
 
 
 def measured_releases(library: str) -> list[str]:
@@ -42,9 +40,9 @@ def measured_releases(library: str) -> list[str]:
     return sorted(filter(results.get, names), key=lambda name: Version(name).key)
 
 
-def _fixed_in(library: str, patch: Patch, seen: dict[str, dict[str, Any]]) -> str:
+def _fixed_in(library: str, patch: Declaration, seen: dict[str, dict[str, Any]]) -> str:
     finals = [name for name in measured_releases(library) if Version(name).is_final]
-    affected = [index for index, name in enumerate(finals) if is_affected(patch, name)]
+    affected = [index for index, name in enumerate(finals) if patch.is_affected(parse(name))]
     if not affected:
         return "-"
     # A variant's name starts with its release. Some bugs can show only in a variant.
@@ -52,18 +50,18 @@ def _fixed_in(library: str, patch: Patch, seen: dict[str, dict[str, Any]]) -> st
     return next((name for name in finals[affected[-1] + 1 :] if name in clean), "not yet")
 
 
-def _affects(patch: Patch) -> str:
-    finals = copy.copy(patch)
-    finals.affects = [
+def _affects(patch: Declaration) -> str:
+    affects = [
         specifier.text
-        for specifier in patch._affects
-        if all(bound.is_final for _, bound in specifier.clauses)
+        for specifier in patch.affected
+        if not any(op == "==" and not bound.is_final for op, bound in specifier.clauses)
     ]
+    finals = patch.replace(affects=affects)
     return f"`{releases(finals)}`" if patch.affects else "git trees only"
 
 
-def _row(entry: _catalogue.Entry, results: store.Results, gpu: dict[str, object]) -> str:
-    patch = _declared.declaration(entry)
+def _row(entry: catalogue.Entry, results: store.Results, gpu: dict[str, object]) -> str:
+    patch = entry.declaration()
     assert patch, f"{entry.id} must write its fields as literals"
     seen = {name: rows[entry.name] for name, rows in results.items() if entry.name in rows}
     fixed = sum(row["verdict"] == "fixed" for row in seen.values())
@@ -71,7 +69,7 @@ def _row(entry: _catalogue.Entry, results: store.Results, gpu: dict[str, object]
     confirmed += [f"GPU ({gpu[entry.name]})"] if entry.name in gpu else []
     cells = [
         f"[`{entry.name}`](../patches/{entry.library}/{entry.name}/patch.py)",
-        _declared.title(entry) + (f" ([upstream]({patch.upstream}))" if patch.upstream else ""),
+        described.title(entry) + (f" ([upstream]({patch.upstream}))" if patch.upstream else ""),
         patch.kind + (", opt-in" if patch.opt_in else ""),
         _affects(patch),
         _fixed_in(entry.library, patch, seen),

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from .._base.versions import Version, parse
 from .._catalogue.entries import Entry
-from .._patch.patch import Patch
-from .._select.decide import is_affected, is_named, requirement_is_met
+from .._patch.declaration import Declaration
 from .model import Dependency, Project, normalize
 from .nearest import Nearest, measured_releases, nearest_without
 from .pinned import Pinned, pinned
@@ -16,7 +15,7 @@ from .pinned import Pinned, pinned
 
 class Finding(NamedTuple):
     entry: Entry
-    patch: Patch
+    patch: Declaration
     version: str
     nearest: Nearest
 
@@ -30,7 +29,7 @@ class Doubt(NamedTuple):
 
 
 class Audit:
-    def __init__(self, project: Project, patches: list[tuple[Entry, Patch]]) -> None:
+    def __init__(self, project: Project, patches: list[tuple[Entry, Declaration]]) -> None:
         self.findings: list[Finding] = []
         self.doubts: list[Doubt] = []
         # By import name. A distribution without patches keeps its own name.
@@ -59,14 +58,14 @@ class Audit:
             self._pins[distribution] = pinned(self._mentions[distribution])
         return self._pins[distribution]
 
-    def _judge(self, entry: Entry, patch: Patch, text: str) -> None:
+    def _judge(self, entry: Entry, patch: Declaration, text: str) -> None:
         verdicts = {normalize(name): self._is_met(patch, name) for name in patch.requires}
         if False in verdicts.values():
             return
         if reason := _why_untested(patch, text):
             self.untested.add(entry.library)
             self.doubts.append(Doubt(entry, text, reason))
-        elif not is_affected(patch, text):
+        elif not patch.is_affected(parse(text)):
             measured = measured_releases(entry)
             if measured and Version(text).key < Version(measured[0]).key:
                 reason = f"it is older than the first measured release, {measured[0]}"
@@ -80,29 +79,29 @@ class Audit:
             nearest = nearest_without(entry, patch, Version(text))
             self.findings.append(Finding(entry, patch, text, nearest))
 
-    def _is_met(self, patch: Patch, name: str) -> bool | None:
+    def _is_met(self, patch: Declaration, name: str) -> bool | None:
         """Whether the pins give a patch the other distribution that it `requires`, if they tell."""
         versions, loose = self._pins_of(normalize(name))
-        if any(requirement_is_met(patch, name, version) for version in versions):
+        if any(patch.is_met(name, parse(version)) for version in versions):
             return True
         if loose or not (versions or self._is_lock) or not all(map(parse, versions)):
             return None
         return False
 
 
-def _distribution(entry: Entry, patch: Patch) -> str:
+def _distribution(entry: Entry, patch: Declaration) -> str:
     return normalize(patch.distribution or entry.library)
 
 
-def _why_untested(patch: Patch, text: str) -> str | None:
+def _why_untested(patch: Declaration, text: str) -> str | None:
     # `trust_version` plays no part: it is about source trees, and those never count as pins.
     version = parse(text)
     if version is None:
         return "untested, as it is not a PEP 440 version"
-    if is_named(patch, text):
+    if patch.names(version):
         return None
     if not version.is_final:
         return "untested, as it is a dev build or a pre-release"
-    if patch._tested and version.key > patch._tested.key:
+    if patch.last_tested and version.key > patch.last_tested.key:
         return f"untested, as it is newer than {patch.tested}"
     return None

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from .._base.distributions import normalize as normalize
+
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 
 
@@ -33,10 +35,6 @@ class Project:
 
     def skip(self, place: str, what: str, reason: str) -> None:
         self.skipped.append(f"{place}: {quoted(what)} ({reason})")
-
-
-def normalize(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def checked_name(name: str, place: str) -> str:

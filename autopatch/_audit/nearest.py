@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 from typing import NamedTuple
 
 from .._base.versions import Version, parse
-from .._catalogue import entries as _catalogue
-from .._catalogue import measured as _measured
+from .._catalogue import measured
 from .._catalogue.entries import Entry
-from .._patch.patch import Patch
-from .._select.decide import is_affected
+from .._patch.declaration import Declaration
 
 # The clauses that leave out the very release they name.
 _EXCLUDED_BOUND = re.compile(r"(?:[<>](?!=)|!=)\s*([^,\s]+)")
@@ -22,14 +19,14 @@ class Nearest(NamedTuple):
     older: str | None
 
 
-def nearest_without(entry: Entry, patch: Patch, pin: Version) -> Nearest:
+def nearest_without(entry: Entry, patch: Declaration, pin: Version) -> Nearest:
     clean = sorted(
         (version.key, text)
         for text in measured_releases(entry) or _bounds(patch)
         if (version := parse(text))
         and version.is_final
-        and not (patch._tested and version.key > patch._tested.key)
-        and not is_affected(patch, text)
+        and not (patch.last_tested and version.key > patch.last_tested.key)
+        and not patch.is_affected(parse(text))
     )
     return Nearest(
         newer=next((text for key, text in clean if key > pin.key), None),
@@ -39,10 +36,9 @@ def nearest_without(entry: Entry, patch: Patch, pin: Version) -> Nearest:
 
 def measured_releases(entry: Entry) -> list[str]:
     """Oldest first. Empty for a third-party patch, even one for a built-in library."""
-    is_built_in = entry.library_folder == os.path.join(_catalogue.sources()[0], entry.library)
-    return _measured.releases(entry.library) if is_built_in else []
+    return measured.releases(entry.library) if entry.is_built_in else []
 
 
-def _bounds(patch: Patch) -> list[str]:
+def _bounds(patch: Declaration) -> list[str]:
     bounds: list[str] = _EXCLUDED_BOUND.findall(",".join(patch.affects))
     return [*bounds, patch.tested] if patch.tested else bounds

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
 
-from .._base import versions as _versions
+from .._base.versions import parse
 from .model import Dependency
 
 
@@ -23,7 +23,7 @@ def pinned(mentions: list[Dependency]) -> Pinned:
     versions: dict[object, str] = {}
     for text in filter(None, (pin.version for pin in pins)):
         # 1.4, 1.4.0 and 1.4+cu128 are one release.
-        version = _versions.parse(text)
+        version = parse(text)
         versions.setdefault(version.key if version else text, text)
     loose = [
         mention

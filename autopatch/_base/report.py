@@ -21,6 +21,12 @@ class AutopatchWarning(RuntimeWarning):
     __module__ = "autopatch"
 
 
+class CannotTell(Exception):
+    """Raised by a probe that sees neither the fault nor its fix. The patch is then `untested`."""
+
+    __module__ = "autopatch"
+
+
 def describe(error: BaseException) -> str:
     try:
         text = " ".join(str(error).split())
@@ -46,5 +52,21 @@ def warn(message: str) -> None:
             warnings.warn_explicit(warning, AutopatchWarning, "<autopatch>", 0, "autopatch")
         except AutopatchWarning:  # -W error
             warnings.showwarning(warning, AutopatchWarning, "<autopatch>", 0)
+    except _STDERR_IS_CLOSED:
+        return
+
+
+def insist(message: str) -> None:
+    """Like `warn`, but on stderr whatever the filters. A program that collects warnings gets it."""
+    import warnings
+
+    show = getattr(warnings, "_showwarnmsg_impl", None)
+    is_collected = getattr(show, "__name__", "") != "_showwarnmsg_impl" or (
+        warnings.showwarning is not getattr(warnings, "_showwarning_orig", None)
+    )
+    if is_collected:
+        warn(message)
+    try:
+        sys.stderr.write(f"<autopatch>:0: AutopatchWarning: autopatch: {message}\n")
     except _STDERR_IS_CLOSED:
         return

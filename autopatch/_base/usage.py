@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import argparse
 
+from .errors import UsageError as UsageError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
-
-
-class UsageError(Exception):
-    """Bad usage or unusable input. Its message is printed as one line, with exit status 2."""
 
 
 class Parser(argparse.ArgumentParser):

@@ -12,15 +12,17 @@ _DIGITS = "0123456789"
 _OPERATORS = ("===", "==", "!=", "<=", ">=", "~=", "<", ">")
 # A library's patches name the same few releases again and again.
 _versions: dict[str, Version] = {}
+_specifiers: dict[str, Specifier] = {}
 
 
 class Version:
     """A version without its local label: `1.4+cu128` is release 1.4. Order by `key`."""
 
-    __slots__ = ("base", "epoch", "is_final", "is_post", "key", "release")
+    __slots__ = ("base", "epoch", "is_final", "is_post", "key", "release", "text")
 
     def __init__(self, text: str) -> None:
-        rest = text.strip().lower().removeprefix("v").partition("+")[0]
+        self.text = text.strip().lower()
+        rest = self.text.removeprefix("v").partition("+")[0]
         epoch, _, rest = rest.rpartition("!")
         suffix = rest.lstrip(_DIGITS + ".")
         numbers = rest[: len(rest) - len(suffix)]
@@ -106,7 +108,20 @@ class Specifier:
 
     def names(self, version: Version) -> bool:
         """Whether `==` spells out exactly this version, which may be a pre-release."""
-        return any(op == "==" and bound.key == version.key for op, bound in self.clauses)
+        return any(
+            operator in ("==", "===") and _holds(operator, bound, version)
+            for operator, bound in self.clauses
+        )
+
+    def excludes(self, version: Version) -> bool:
+        """Whether `!=` spells out exactly this version."""
+        return any(op == "!=" and bound.key == version.key for op, bound in self.clauses)
+
+
+def specifier_of(text: str) -> Specifier:
+    if text not in _specifiers:
+        _specifiers[text] = Specifier(text)
+    return _specifiers[text]
 
 
 def _read_clause(clause: str) -> tuple[str, Version]:
@@ -114,14 +129,19 @@ def _read_clause(clause: str) -> tuple[str, Version]:
         if clause.startswith(operator):
             bound = clause[len(operator) :]
             if operator in ("==", "!=") and bound.endswith(".*"):
-                return operator + "*", version_of(bound[:-2])
+                prefix = version_of(bound[:-2])
+                if prefix.is_final and not prefix.is_post and "+" not in bound:
+                    return operator + "*", prefix
+                break
             version = version_of(bound)
             if operator != "~=" or len(version.release) > 1:
-                return "==" if operator == "===" else operator, version
+                return operator, version
     raise ValueError(f"{clause!r} is not a PEP 440 specifier, such as '>=1.2' or '==1.7'")
 
 
 def _holds(operator: str, bound: Version, version: Version) -> bool:
+    if operator == "===":
+        return version.text == bound.text
     if operator in ("==*", "!=*"):
         return version.starts_with(bound.epoch, bound.release) == (operator == "==*")
     if operator == "~=":

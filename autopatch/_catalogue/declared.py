@@ -1,100 +1,92 @@
-"""What a patch file says of itself, read without running it."""
+"""A patch's declaration, read from the text of its file without running it."""
 
 from __future__ import annotations
 
-import ast
+from .._patch.declaration import FIELDS, Declaration
 
-from .._patch.patch import Patch
-from .entries import Entry
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Template = Callable[[list[str]], dict[str, Any]]
+
+_OPENING = b"\npatch = Patch("
+_WORDS = {*FIELDS, "True", "False", "None", '""'}
+_SPACED = str.maketrans(dict.fromkeys("=,:[]{}\n\r", " "))
+_templates: dict[str, Template | None] = {}
 
 
-def _parse(entry: Entry) -> ast.Module | None:
+def read(text: bytes) -> Declaration | None:
+    """None unless the file assigns one `Patch(...)` of literals, and leaves it at that."""
     try:
-        with open(entry.file, "rb") as file:
-            return ast.parse(file.read(), entry.file)
-    except (OSError, SyntaxError, ValueError, RecursionError):
+        fields = _plain_fields(text)
+        fields = _parsed_fields(text) if fields is None else fields
+        return Declaration(**fields, has_probe=_may_probe(text)) if fields else None
+    except (SyntaxError, ValueError, TypeError, AttributeError, RecursionError):
         return None
 
 
-def docstring(entry: Entry) -> str:
-    tree = _parse(entry)
-    return (tree and ast.get_docstring(tree)) or ""
+def _may_probe(text: bytes) -> bool:
+    if b".probe" in text or b".edit(" in text or b".diff(" in text:
+        return True
+    # A helper that is handed the patch at the top level may give it a probe or an edit.
+    return b"(patch" in text and any(
+        line[:1].isalpha() and b"(patch" in line for line in text.splitlines()
+    )
 
 
-def title(entry: Entry) -> str:
-    return " ".join(docstring(entry).partition("\n\n")[0].split())
+def _plain_fields(text: bytes) -> dict[str, Any] | None:
+    """The usual layout, in a fiftieth of the parser's time. None for any other.
 
-
-def hooks(entry: Entry) -> list[str]:
-    return [
-        f"{method} {' or '.join(map(_text, call.args))}"
-        for method, call in _calls(entry, ("after", "after_file", "around"))
-    ]
-
-
-def changes(entry: Entry) -> list[str]:
-    """The attributes and table entries that the file changes, in its own words."""
-    found = [
-        f"sets {_text(call.args[0])}[{ast.unparse(call.args[1])}]"
-        if method == "set_item"
-        else f"{method}s {_text(call.args[0])}.{_text(call.args[1])}"
-        for method, call in _calls(entry, ("set", "set_item", "wrap"))
-        if len(call.args) >= 2
-    ]
-    # A shared helper makes its changes for the patch that it is handed.
-    found += [
-        f"through {ast.unparse(call)}"
-        for call in _calls_outside_probe(entry)
-        if call.args and _text(call.args[0]) == "patch"
-    ]
-    return list(dict.fromkeys(found))
-
-
-def _calls(entry: Entry, methods: tuple[str, ...]) -> list[tuple[str, ast.Call]]:
-    return [
-        (call.func.attr, call)
-        for call in _calls_outside_probe(entry)
-        if isinstance(call.func, ast.Attribute)
-        and call.func.attr in methods
-        and ast.unparse(call.func.value) == "patch"
-    ]
-
-
-def _calls_outside_probe(entry: Entry) -> list[ast.Call]:
-    tree = _parse(entry)
-    calls = [
-        node
-        for statement in (tree.body if tree else ())
-        if "patch.probe" not in map(ast.unparse, getattr(statement, "decorator_list", ()))
-        for node in ast.walk(statement)
-        if isinstance(node, ast.Call)
-    ]
-    return sorted(calls, key=lambda call: call.lineno)
-
-
-def _text(node: ast.expr) -> str:
-    return str(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
-
-
-def declaration(entry: Entry) -> Patch | None:
-    """A patch without hooks, or None unless the file assigns one `Patch(...)` of literals."""
-    tree = _parse(entry)
-    if tree is None:
+    Between the double quotes, most patches have the same few words and signs. Those are checked
+    and compiled once, into a function of the strings.
+    """
+    start = text.find(_OPENING)
+    if start < 0 or text.count(b"Patch(") != 1 or _sets_a_field(text):
         return None
+    if text.count(b'"""', 0, start) % 2 or b"'''" in text:
+        return None
+    start += len(_OPENING)
+    end = text.find(b")", start)
+    arguments = text[start:end]
+    if text[end + 1 : end + 2] not in b"\r\n" or b"\\" in arguments or not arguments.isascii():
+        return None
+    pieces = arguments.decode().split('"')
+    outline = '""'.join(pieces[::2])
+    if outline not in _templates:
+        _templates[outline] = _compile(outline)
+    template = _templates[outline]
+    return template(pieces) if template and len(pieces) % 2 else None
+
+
+def _compile(outline: str) -> Template | None:
+    if not _WORDS.issuperset(outline.translate(_SPACED).split()):
+        return None
+    first, *rest = outline.split('""')
+    arguments = first + "".join(f" s[{2 * index + 1}] {piece}" for index, piece in enumerate(rest))
+    try:
+        template: Template = eval(f"lambda s: dict({arguments})", {"__builtins__": {"dict": dict}})
+        template([""] * (2 * len(rest) + 1))
+    except (SyntaxError, NameError, TypeError):  # as for strings that stand side by side
+        return None
+    return template
+
+
+def _sets_a_field(text: bytes) -> bool:
+    return b"\npatch." in text and any(f"\npatch.{name} =".encode() in text for name in FIELDS)
+
+
+def _parsed_fields(text: bytes) -> dict[str, Any] | None:
+    import ast
+
     calls = [
         statement.value
-        for statement in tree.body
+        for statement in ast.parse(text).body
         if isinstance(statement, ast.Assign)
         and isinstance(statement.value, ast.Call)
         and ast.unparse(statement.value.func) in ("Patch", "autopatch.Patch")
     ]
-    if len(calls) != 1:
+    if len(calls) != 1 or _sets_a_field(text):
         return None
-    try:
-        patch = Patch(**{str(word.arg): ast.literal_eval(word.value) for word in calls[0].keywords})
-    except (ValueError, TypeError, AttributeError):
-        return None
-    patch.id = entry.id
-    if any(isinstance(node, ast.Attribute) and node.attr == "probe" for node in ast.walk(tree)):
-        patch.probe(bool)  # Selection asks only whether there is one.
-    return patch
+    return {str(word.arg): ast.literal_eval(word.value) for word in calls[0].keywords}

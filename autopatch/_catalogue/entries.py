@@ -1,77 +1,66 @@
-"""The patches on disk: finding them in every source, and loading one. It imports no library."""
+"""Finding the patches on disk, in every source. It runs none of them, and imports no library."""
 
 from __future__ import annotations
 
-import os
-import sys
-from _frozen_importlib import ModuleSpec, module_from_spec
-from _frozen_importlib_external import spec_from_file_location
+from .. import _locate, _scanned_sources
+from .._base import disk
+from . import declared, library_files, snapshots
 
-from .. import _list, _locate
-from .._patch.patch import Patch
-
-_packages: dict[str, str] = {}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .._patch.declaration import Declaration
 
 
 class Entry:
     """The folder of one patch. `overrides` lists the folders of earlier patches with its id."""
 
-    def __init__(self, library: str, name: str, library_folder: str) -> None:
+    def __init__(
+        self, library: str, name: str, library_folder: str, is_built_in: bool = False
+    ) -> None:
         self.id = f"{library}.{name}"
         self.library = library
         self.name = name
         self.library_folder = library_folder
-        self.folder = os.path.join(library_folder, name)
-        self.file = os.path.join(self.folder, "patch.py")
+        self.is_built_in = is_built_in
+        self.folder = f"{library_folder}{disk.SEP}{name}"
+        self.file = f"{self.folder}{disk.SEP}patch.py"
         self.overrides: list[str] = []
+        self.exists = True
+        if loaded := snapshots.taken.get(self.folder):
+            self.text = loaded.patch_text
+            return
+        try:
+            self.text = disk.read(self.file)
+        except (OSError, ValueError):
+            self.text = b""  # Running it will say why.
+            self.exists = disk.exists(self.file)
+
+    def declaration(self) -> Declaration | None:
+        """None where only running the file can tell."""
+        found = declared.read(self.text)
+        return found and self.completed(found)
+
+    def completed(self, declaration: Declaration) -> Declaration:
+        if not self.is_built_in:
+            return declaration
+        facts = library_files.library_in(self.library_folder)
+        return declaration.with_prereleases(facts.prereleases)
+
+    def snapshot(self) -> snapshots.Snapshot:
+        return snapshots.take(self.folder, self.library_folder, self.text)
 
     def reproducers(self) -> list[str]:
-        names = sorted(filter(is_reproducer, _list(self.folder)))
-        return [os.path.join(self.folder, name) for name in names]
-
-    def load(self) -> Patch:
-        """Run the patch file, which only declares its hooks. Raises whatever the file raises."""
-        name = f"{self._package()}.{self.name.replace('.', '_')}.patch"
-        spec = spec_from_file_location(name, self.file)
-        assert spec and spec.loader
-        module = sys.modules[name] = module_from_spec(spec)
-        try:
-            spec.loader.exec_module(module)
-            patch = vars(module).get("patch")
-            if not isinstance(patch, Patch):
-                raise TypeError("the file must define `patch = Patch(...)`")
-        except BaseException:
-            sys.modules.pop(name, None)
-            if isinstance(patch := vars(module).get("patch"), Patch):
-                patch._undo()
-            raise
-        patch.id = self.id
-        return patch
-
-    def _package(self) -> str:
-        """Make the library's folder a package, so that `from .. import helper` works."""
-        name = _packages.get(self.library_folder)
-        if name is None:
-            count = sum(os.path.basename(folder) == self.library for folder in list(_packages))
-            name = _packages.setdefault(self.library_folder, f"_autopatch_{self.library}_{count}")
-        if name not in sys.modules:
-            spec = ModuleSpec(name, None, is_package=True)
-            spec.submodule_search_locations = [self.library_folder]
-            sys.modules.setdefault(name, module_from_spec(spec))
-        return name
+        names = sorted(filter(snapshots.is_reproducer, disk.names_in(self.folder)))
+        return [f"{self.folder}{disk.SEP}{name}" for name in names]
 
 
 def sources() -> list[str]:
-    """The catalogue folders. The built-in one is first."""
-    return _locate()[0]
+    """The catalogue folders. The built-in one is first.
 
-
-def lock_path() -> str | None:
-    return _locate()[1]
-
-
-def is_reproducer(file_name: str) -> bool:
-    return file_name.startswith("reproduce") and file_name.endswith(".py")
+    Those of the start-up stay, since a test may have replaced the environment or sys.path.
+    """
+    built_in, *others = _locate()[0]
+    return [built_in, *(each for each in _scanned_sources[1:] if each not in others), *others]
 
 
 def libraries() -> list[str]:
@@ -80,10 +69,8 @@ def libraries() -> list[str]:
         {
             name
             for source in sources()
-            for name in _list(source)
-            if name.isidentifier()
-            and name != "__pycache__"
-            and os.path.isdir(os.path.join(source, name))
+            for name in disk.names_in(source)
+            if name.isidentifier() and name != "__pycache__" and disk.is_folder(f"{source}/{name}")
         }
     )
 
@@ -91,15 +78,17 @@ def libraries() -> list[str]:
 def entries(library: str) -> list[Entry]:
     """The patches of one library, by id. Where two have one id, the later source wins."""
     found: dict[str, Entry] = {}
-    for source in sources():
-        library_folder = os.path.join(source, library)
-        for name in _list(library_folder):
-            entry = Entry(library, name, library_folder)
-            if name.startswith(".") or not os.path.lexists(entry.file):
+    for index, source in enumerate(sources()):
+        library_folder = f"{source}{disk.SEP}{library}"
+        for name in disk.names_in(library_folder):
+            if (
+                name[0] == "."
+                or not (entry := Entry(library, name, library_folder, not index)).exists
+            ):
                 continue
             if earlier := found.get(name):
                 # A virtual environment's lib64 is a link to its lib.
-                if os.path.realpath(earlier.folder) == os.path.realpath(entry.folder):
+                if disk.identity(earlier.folder) == disk.identity(entry.folder):
                     continue
                 entry.overrides = [*earlier.overrides, earlier.folder]
             found[name] = entry

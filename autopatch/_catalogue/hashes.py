@@ -1,55 +1,81 @@
-"""Content hashes of patches, for the digest and the lock. Stored locks depend on this recipe."""
+"""Content hashes of patches, for the digest and the lock. Stored locks depend on these recipes."""
 
 from __future__ import annotations
 
-import hashlib
-import os
-from collections.abc import Iterable, Iterator
+import re
+from hashlib import sha256
 
-from .. import _list
-from .entries import Entry, is_reproducer
+from .lockfile import FORMAT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from .entries import Entry
+    from .snapshots import Snapshot, Tree
+
+_RELATIVE_IMPORT = re.compile(
+    rb"\bfrom\s+\.+\s*(?:(\w+)[\w.]*\s+import\b|import\b\s*(\([^)]*\)|(?:\\\r?\n|[^\n;#])*))"
+)
+_MODULE_IN_A_STRING = re.compile(rb"""["'}]\.+(\w+)["'.]""")
+_PATH_IN_A_STRING = re.compile(rb"""["'/]([^"'/\n]+)(?=["'/])""")
+_hashes: dict[tuple[Snapshot, int], str] = {}
 
 
-def content_hashes(entries: Iterable[Entry]) -> dict[str, str]:
-    """By id, the SHA-256 of a patch's files and of the helper files beside it, without paths."""
-    helpers: dict[str, bytes] = {}
-    hashes = {}
-    for entry in entries:
-        if entry.library_folder not in helpers:
-            helpers[entry.library_folder] = _hash_tree(entry.library_folder, skip_patches=True)
-        own = _hash_tree(entry.folder, skip_patches=False)
-        hashes[entry.id] = hashlib.sha256(own + helpers[entry.library_folder]).hexdigest()
-    return hashes
+def content_hashes(entries: Iterable[Entry], lock_format: int = FORMAT) -> dict[str, str]:
+    """By id, the SHA-256 of a patch's files and helper files, wherever their folder is.
+
+    Format 1 covers every helper of the library, and format 2 those that the patch uses.
+    """
+    return {entry.id: _content_hash(entry.snapshot(), lock_format) for entry in entries}
 
 
 def digest(hashes: dict[str, str]) -> str:
     lines = "".join(f"{patch_id} {hashes[patch_id]}\n" for patch_id in sorted(hashes))
-    return hashlib.sha256(os.fsencode(lines)).hexdigest()
+    return sha256(_encode(lines)).hexdigest()
 
 
-def _hash_tree(folder: str, skip_patches: bool) -> bytes:
-    total = hashlib.sha256()
-    for name, path in _files(folder, skip_patches, ()):
-        try:
-            with open(path, "rb") as file:
-                content = file.read()
-        except OSError:
-            content = b"\0unreadable"
-        if name.endswith(".py"):
-            content = content.replace(b"\r\n", b"\n")  # as Python reads it
-        total.update(os.fsencode(name) + b"\0" + hashlib.sha256(content).digest())
+def _content_hash(snapshot: Snapshot, lock_format: int) -> str:
+    if (snapshot, lock_format) not in _hashes:
+        own, helpers = snapshot.own, snapshot.helpers
+        used = helpers.files if lock_format == 1 else _used_helpers(snapshot)
+        # git may check these out with either kind of line end.
+        texts = (".py",) if lock_format == 1 else (".py", ".diff", ".patch")
+        both = _hash_files(own, own.files, texts) + _hash_files(helpers, used, texts)
+        _hashes[snapshot, lock_format] = sha256(both).hexdigest()
+    return _hashes[snapshot, lock_format]
+
+
+def _used_helpers(snapshot: Snapshot) -> list[str]:
+    """Those that its code imports, or names in a string, directly or through another helper."""
+    helpers = snapshot.helpers
+    unread = [snapshot.own.content(name) for name in snapshot.own.files if name.endswith(".py")]
+    used = set()
+    while unread:
+        mentioned = _mentions(unread.pop())
+        for name in helpers.files:
+            if name not in used and _encode(name.partition("/")[0]) in mentioned:
+                used.add(name)
+                unread += [helpers.content(name)] if name.endswith(".py") else []
+    return [name for name in helpers.files if name in used]
+
+
+def _mentions(code: bytes) -> set[bytes]:
+    modules = _MODULE_IN_A_STRING.findall(code)
+    for package, names in _RELATIVE_IMPORT.findall(code):
+        modules += [package] if package else re.findall(rb"\w+", names)
+    return {*modules, *(name + b".py" for name in modules), *_PATH_IN_A_STRING.findall(code)}
+
+
+def _hash_files(tree: Tree, names: Iterable[str], texts: tuple[str, ...]) -> bytes:
+    total = sha256()
+    for name in names:
+        content = tree.content(name)
+        if name.endswith(texts):
+            content = content.replace(b"\r\n", b"\n")
+        total.update(_encode(name) + b"\0" + sha256(content).digest())
     return total.digest()
 
 
-def _files(folder: str, skip_patches: bool, above: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    for name in sorted(_list(folder)):
-        path = os.path.join(folder, name)
-        if name[0] == "." or name[-1] == "~" or name == "__pycache__" or is_reproducer(name):
-            continue
-        if os.path.isfile(path):
-            yield name, path
-        elif not (skip_patches and os.path.lexists(os.path.join(path, "patch.py"))):
-            real = os.path.realpath(path)
-            if real not in above:  # Links can form a loop.
-                for inner, inner_path in _files(path, False, (*above, real)):
-                    yield f"{name}/{inner}", inner_path
+def _encode(name: str) -> bytes:
+    return name.encode("utf-8", "surrogateescape")

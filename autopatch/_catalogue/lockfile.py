@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
-import os
+from .._base import disk
+from .._base.text import decode
 
 HEADER = "autopatch-lock"
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 4 << 20
 NO_VERSION = "unknown"
 _HINT = "# patch, library version, content hash. Written by `python -m autopatch lock`."
 
 # By patch id: the library's version and the patch's content hash.
 Locked = dict[str, tuple[str, str]]
+
+
+class Lock:
+    """The formats have the same lines, and differ in what a hash covers."""
+
+    def __init__(self, format_: int, patches: Locked) -> None:
+        self.format = format_
+        self.patches = patches
 
 
 class LockError(Exception):
@@ -25,12 +34,11 @@ def render(locked: Locked) -> bytes:
     return "\n".join([f"{HEADER} {FORMAT}", _HINT, *lines, ""]).encode("utf-8", "surrogateescape")
 
 
-def read(path: str) -> Locked:
+def read(path: str) -> Lock:
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
+        if disk.system.access(path, 0) and not disk.is_file(path):
             raise LockError(f"the lock {path} is not a file")  # Opening a pipe would block.
-        with open(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        data = disk.read(path, MAX_BYTES + 1)
     except OSError as error:
         raise LockError(f"the lock {path} cannot be read: {error.strerror}") from None
     try:
@@ -39,13 +47,10 @@ def read(path: str) -> Locked:
         raise LockError(f"the lock {path} cannot be read: {error}") from None
 
 
-def _parse(data: bytes) -> Locked:
+def _parse(data: bytes) -> Lock:
     if len(data) > MAX_BYTES:
         raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        text = data.decode("utf-16")
-    else:
-        text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
+    text = decode(data, "surrogateescape")
     lines = [
         (number, line.strip())
         for number, line in enumerate(text.splitlines(), 1)
@@ -54,7 +59,7 @@ def _parse(data: bytes) -> Locked:
     header = lines[0][1].split() if lines else []
     if len(header) != 2 or header[0] != HEADER:
         raise ValueError(f"it does not start with '{HEADER} {FORMAT}'")
-    if header[1] != str(FORMAT):
+    if header[1] not in ("1", "2"):
         raise ValueError(f"it has format {header[1]}, which needs a newer autopatch")
     locked: Locked = {}
     for number, line in lines[1:]:
@@ -65,12 +70,12 @@ def _parse(data: bytes) -> Locked:
         if fields[0] in locked:
             raise ValueError(f"line {number} names {fields[0]} a second time")
         locked[fields[0]] = (fields[1], hash_)
-    return locked
+    return Lock(int(header[1]), locked)
 
 
 def libraries_in(path: str) -> list[str]:
     """These are watched even without a folder, so that a patch that is gone gets its warning."""
     try:
-        return [patch_id.partition(".")[0] for patch_id in read(path)]
+        return [patch_id.partition(".")[0] for patch_id in read(path).patches]
     except LockError:
         return []  # The first watched import reports it.

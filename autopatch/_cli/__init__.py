@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .._base.usage import UsageError
+from .._base.errors import UsageError
 
 COMMANDS = {
     "status": "is the hook active, and what is each patch's state here",

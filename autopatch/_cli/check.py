@@ -8,8 +8,8 @@ from .._audit.audit import Audit, Finding
 from .._audit.model import PinError
 from .._audit.reader import read_project
 from .._base.usage import Parser, UsageError
-from .._catalogue import declared as _declared
-from .._catalogue import entries as _catalogue
+from .._catalogue import described
+from .._catalogue import entries as catalogue
 from .common import declared, print_json, releases
 
 
@@ -31,7 +31,7 @@ def main(argv: list[str]) -> int:
         raise UsageError(str(error)) from error
 
     patches = []
-    for entry in _catalogue.all_entries():
+    for entry in catalogue.all_entries():
         if patch := declared(entry):
             patches.append((entry, patch))
         else:
@@ -49,7 +49,7 @@ def _print_json(audit: Audit, skipped: list[str]) -> None:
                 "library": entry.library,
                 "version": version,
                 "kind": patch.kind,
-                "title": _declared.title(entry),
+                "title": described.title(entry),
                 "opt_in": patch.opt_in,
                 "nearest": nearest._asdict(),
             }
@@ -95,7 +95,7 @@ def _print_text(audit: Audit, skipped: list[str]) -> None:
 def _print_finding(finding: Finding) -> None:
     entry, patch, _, nearest = finding
     print(f"  {entry.id} ({patch.kind}{'; its patch is opt-in' if patch.opt_in else ''})")
-    if title := _declared.title(entry):
+    if title := described.title(entry):
         print(f"      {title}")
     known = [f"{release} ({side})" for side, release in nearest._asdict().items() if release]
     if known:

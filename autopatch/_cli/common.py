@@ -10,11 +10,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .._base.usage import UsageError
-from .._catalogue import declared as _declared
-from .._catalogue import entries as _catalogue
+from .._catalogue import entries as catalogue
+from .._catalogue import patch_files
 from .._catalogue.entries import Entry
-from .._patch.patch import Patch
-from .._select import names as _names
+from .._patch.declaration import Declaration
+from .._select import names
+from .._select.settings import Settings
 
 SCHEMA = 1
 
@@ -39,24 +40,24 @@ def stdout_reserved() -> Iterator[None]:
 
 def resolve(words: Iterable[str]) -> list[Entry]:
     try:
-        return _names.resolve(words, _catalogue.all_entries())
-    except _names.UnknownName as error:
+        return names.resolve(words, catalogue.all_entries())
+    except names.UnknownName as error:
         raise UsageError(str(error)) from None
 
 
-def declared(entry: Entry) -> Patch | None:
+def declared(entry: Entry) -> Declaration | None:
     """A patch's fields. Its file is run only where they are computed, and never under a lock."""
-    patch = _declared.declaration(entry)
-    if patch or _catalogue.lock_path():
+    patch = entry.declaration()
+    if patch or Settings().lock:
         return patch
     try:
         with stdout_reserved():
-            return entry.load()
+            return entry.completed(patch_files.run(entry)._declaration())
     except (Exception, SystemExit):
         return None  # `status` says why.
 
 
-def releases(patch: Patch) -> str:
+def releases(patch: Declaration) -> str:
     text = " or ".join(specifier or "any" for specifier in patch.affects) or "no published release"
     for name, wanted in patch.requires.items():
         text += f", beside {name} {wanted if isinstance(wanted, str) else ' or '.join(wanted)}"

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from .._base.usage import Parser, UsageError
-from .._catalogue import declared as _declared
-from .._catalogue import entries as _catalogue
+from .._catalogue import described
+from .._catalogue import entries as catalogue
 from .._catalogue.entries import Entry
-from .._inspect import survey as _survey
-from .._select import names as _names
+from .._inspect import survey
+from .._select import names
 from .._select.settings import normalize
 from .common import declared, releases, stdout_reserved
 
@@ -18,9 +18,9 @@ def main(argv: list[str]) -> int:
     entry = _find(parser.parse_args(argv).id)
 
     with stdout_reserved():
-        records = _survey.selection_of(entry.library).records
+        records = survey.selection_of(entry.library).records
     record = next(record for record in records if record.entry.id == entry.id)
-    patch = record.patch or declared(entry)
+    patch = record.declaration or declared(entry)
     facts: list[tuple[str, str | None]] = []
     if patch:
         facts += [
@@ -29,17 +29,17 @@ def main(argv: list[str]) -> int:
             ("Tested", patch.tested and f"up to {patch.tested}"),
             ("Upstream", patch.upstream),
         ]
-    hooks = [f"{hook.when} {hook}" for hook in record.hooks] or _declared.hooks(entry)
+    hooks = [f"{hook.when} {hook}" for hook in record.hooks] or described.hooks(entry)
     facts += [
-        ("Here", f"{record.state}: {_survey.reason(record)}"),
-        *(("Touches", touch) for touch in hooks + _declared.changes(entry)),
+        ("Here", f"{record.state}: {survey.reason(record)}"),
+        *(("Touches", touch) for touch in hooks + described.changes(entry)),
         ("Turn on", f"AUTOPATCH_ENABLE={entry.id}" if patch and patch.opt_in else None),
         ("Turn off", f"AUTOPATCH_DISABLE={entry.id}"),
         ("Source", entry.file),
         *(("Replaces", folder) for folder in entry.overrides),
         *(("Reproducer", path) for path in entry.reproducers()),
     ]
-    print(f"{entry.id}\n\n{_declared.docstring(entry) or '(no description)'}\n")
+    print(f"{entry.id}\n\n{described.docstring(entry) or '(no description)'}\n")
     previous = None
     for label, text in facts:
         if text:
@@ -49,10 +49,10 @@ def main(argv: list[str]) -> int:
 
 
 def _find(word: str) -> Entry:
-    entries = _catalogue.all_entries()
+    entries = catalogue.all_entries()
     for entry in entries:
         if normalize(entry.id) == normalize(word):
             return entry
     if any(normalize(entry.library) == normalize(word) for entry in entries):
         raise UsageError(f"{word} is a library; `autopatch list` shows the ids of its patches")
-    raise UsageError(f"no patch has the id {word!r}{_names.suggestion(word, entries)}")
+    raise UsageError(f"no patch has the id {word!r}{names.suggestion(word, entries)}")

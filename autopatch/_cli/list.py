@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from .._base.usage import Parser
-from .._catalogue import declared as _declared
-from .._catalogue import entries as _catalogue
+from .._catalogue import described
+from .._catalogue import entries as catalogue
 from .common import declared, print_json, releases
 
 
@@ -13,7 +13,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--json", action="store_true", help="print JSON")
     options = parser.parse_args(argv)
 
-    patches = [(entry, declared(entry)) for entry in _catalogue.all_entries()]
+    patches = [(entry, declared(entry)) for entry in catalogue.all_entries()]
     if options.json:
         print_json(
             patches=[
@@ -21,7 +21,7 @@ def main(argv: list[str]) -> int:
                     "id": entry.id,
                     "library": entry.library,
                     "kind": patch and patch.kind,
-                    "title": _declared.title(entry),
+                    "title": described.title(entry),
                     "affects": patch.affects if patch else [],
                     "requires": patch.requires if patch else {},
                     "tested": patch and patch.tested,
@@ -37,6 +37,6 @@ def main(argv: list[str]) -> int:
         if patch:
             facts = f"{patch.kind}{', opt-in' if patch.opt_in else ''}; {releases(patch)}"
         print(f"{entry.id} ({facts})")
-        if title := _declared.title(entry):
+        if title := described.title(entry):
             print(f"    {title}")
     return 0

@@ -9,14 +9,13 @@ import shlex
 import shutil
 import sys
 import tempfile
-from importlib.metadata import packages_distributions
 from pathlib import Path
 
-from .._base import versions as _versions
+from .._base import versions
+from .._base.distributions import normalize
 from .._base.usage import Parser, UsageError
-from .._catalogue import entries as _catalogue
-from .._inspect import survey as _survey
-from .._select import installed as _installed
+from .._catalogue import entries as catalogue
+from .._select import installed
 from .common import declared
 
 _PATCH = '''\
@@ -48,7 +47,7 @@ def fix(module):
 _REPRODUCER = '''\
 """Exits 0 where {library} is right, 1 where the bug shows, and 77 where it cannot tell."""
 
-import sys
+from autopatch.reproducer import run
 
 
 def find_fault():
@@ -59,14 +58,7 @@ def find_fault():
 
 
 if __name__ == "__main__":
-    try:
-        fault = find_fault()
-    except Exception as error:
-        print(f"cannot tell: {{error!r}}")
-        sys.exit(77)
-    if fault:
-        print(fault)
-        sys.exit(1)
+    run(find_fault)
 '''
 
 
@@ -94,7 +86,7 @@ def main(argv: list[str]) -> int:
     except OSError as error:
         raise UsageError(f"cannot create {folder}: {error.strerror}") from None
 
-    for entry in _catalogue.entries(library):
+    for entry in catalogue.entries(library):
         if entry.name == name and not os.path.samefile(entry.folder, folder):
             print(f"{entry.id} is also the id of {entry.folder}; the later wins", file=sys.stderr)
     print(f"Created {folder / 'patch.py'} and {folder / 'reproduce.py'}. Fill them in, then:\n")
@@ -117,20 +109,22 @@ def _create(folder: Path, files: dict[str, str]) -> None:
 
 def _fields(library: str) -> str:
     distribution = _distribution(library)
-    copy = _survey.find_copy(library)
+    copy = installed.find_copy(library)
     version = copy and copy.version(distribution)
-    if version and _versions.parse(version):
+    if version and versions.parse(version):
         lines = [f'affects="=={version.partition("+")[0]}",  # or a range, such as ">=1.2,<1.5"']
     else:
         lines = ['affects=">=0",  # TODO: the releases that have the bug']
-    if _installed.normalize(distribution) != _installed.normalize(library):
+    if normalize(distribution) != normalize(library):
         lines.append(f"distribution={json.dumps(distribution)},")
     return "".join(f"    {line}\n" for line in lines)
 
 
 def _distribution(library: str) -> str:
-    for entry in _catalogue.entries(library):
+    for entry in catalogue.entries(library):
         if (patch := declared(entry)) and patch.distribution:
             return patch.distribution
+    from importlib_metadata import packages_distributions
+
     owners = packages_distributions().get(library, [])
     return library if not owners or library in owners else owners[0]

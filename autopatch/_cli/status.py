@@ -12,11 +12,9 @@ from typing import Any
 import autopatch
 
 from .._base.usage import Parser
-from .._catalogue import entries as _catalogue
-from .._inspect import require as _require
+from .._inspect import require
 from .._inspect.survey import Survey, hook_is_active
-from .._select import names as _names
-from .._select import settings as _settings
+from .._select import names, settings
 from .common import print_json, stdout_reserved
 
 _FOLDED = ("unaffected", "untested")
@@ -40,7 +38,7 @@ def main(argv: list[str]) -> int:
             notes += _import_targets(survey)
             survey = Survey()
     rows, mismatches, active = survey.rows(), survey.lock_mismatches(), hook_is_active()
-    lock = _catalogue.lock_path()
+    lock = survey.settings.lock
     why_inactive = None if active else _why_inactive()
     if options.json:
         print_json(
@@ -66,7 +64,7 @@ def main(argv: list[str]) -> int:
             print(f"Note: {note}")
 
     if not active:
-        return 0 if _settings.is_on("AUTOPATCH_DISABLE") else 1
+        return 0 if settings.is_on("AUTOPATCH_DISABLE") else 1
     return 1 if mismatches or any(row["state"] == "failed" for row in rows) else 0
 
 
@@ -74,19 +72,17 @@ def _import_targets(survey: Survey) -> list[str]:
     problems = []
     for record in survey.records:
         if record.state in ("pending", "applied"):
-            problem = _require.bring_into_force(record.entry)
+            problem = require.bring_into_force(record.entry)
             if problem and "`import " in problem:
                 problems.append(problem.removeprefix("is still pending: "))
     return list(dict.fromkeys(problems))
 
 
 def _why_inactive() -> str:
-    if _settings.is_on("AUTOPATCH_DISABLE"):
+    if settings.is_on("AUTOPATCH_DISABLE"):
         return f"AUTOPATCH_DISABLE={os.environ['AUTOPATCH_DISABLE']}. Unset it to apply patches."
     if sys.flags.no_site:
         return "python -S runs no .pth file. Drop -S, or call autopatch.install() in the program."
-    if autopatch._started:
-        return "other code took its finder off sys.meta_path. Call autopatch.install() after it."
     home = os.path.dirname(autopatch.__path__[0])
     pth = os.path.join(home, "autopatch.pth")
     if os.path.isfile(os.path.join(home, "pyproject.toml")):
@@ -112,7 +108,7 @@ def _print_libraries(rows: list[dict[str, Any]]) -> None:
         counts = collections.Counter(row["state"] for row in present)
         tally = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
         print(f"\n{library} {version}: {tally}")
-        if _settings.is_on("AUTOPATCH_DISABLE"):
+        if settings.is_on("AUTOPATCH_DISABLE"):
             continue
         shown = [row for row in present if row["state"] not in _FOLDED]
         width = max((len(row["id"]) for row in shown), default=0)
@@ -136,14 +132,8 @@ def _notes(survey: Survey) -> list[str]:
         for entry in entries
         if entry.overrides
     ]
-    settings = _settings.Settings()
-    for variable, names in (("DISABLE", settings.disable), ("ENABLE", settings.enable)):
-        notes += [
-            f"AUTOPATCH_{variable} names {word!r}, which matches no patch"
-            + _names.suggestion(word, entries)
-            for word in names.words
-            if not any(_settings.word_matches(word, entry.id) for entry in entries)
-        ]
+    notes += [file.problem for file in survey.settings.files if file.problem]
+    notes += names.unknown_names(survey.settings, entries)
     for variable in ("AUTOPATCH_PATH", "AUTOPATCH_ENABLE"):
         if sys.flags.ignore_environment and os.environ.get(variable):
             notes.append(f"{variable} is ignored under python -I and -E")

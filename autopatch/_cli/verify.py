@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any
 
 from .._base.usage import Parser
-from .._catalogue import entries as _catalogue
-from .._inspect import survey as _survey
+from .._catalogue import entries as catalogue
+from .._inspect import survey
 from .._inspect.verification import VERDICTS, Outcome, Runner, Trial, judge, would_be_applied
 from .._select.record import Record
 from .common import print_json, resolve, stdout_reserved
@@ -65,12 +65,12 @@ def _default_jobs() -> int:
 
 
 def _records(names: list[str]) -> list[Record]:
-    entries = resolve(names) if names else _catalogue.all_entries()
+    entries = resolve(names) if names else catalogue.all_entries()
     ids = {entry.id for entry in entries}
     return [
         record
         for library in sorted({entry.library for entry in entries})
-        for record in _survey.selection_of(library).records
+        for record in survey.selection_of(library).records
         if record.entry.id in ids and (names or record.state != "absent")
     ]
 
@@ -114,7 +114,7 @@ def _row(record: Record, trials: list[Trial]) -> dict[str, Any]:
         "id": record.entry.id,
         "verdict": verdict,
         "detail": detail,
-        "opt_in": bool(record.patch and record.patch.opt_in),
+        "opt_in": bool(record.declaration and record.declaration.opt_in),
         "reproducers": [
             {
                 "file": os.path.basename(trial.reproducer),
@@ -128,7 +128,7 @@ def _row(record: Record, trials: list[Trial]) -> dict[str, Any]:
 
 def _print_rows(rows: list[dict[str, Any]]) -> None:
     if not rows:
-        print(f"Nothing to verify: none of {', '.join(_catalogue.libraries())} is installed.")
+        print(f"Nothing to verify: none of {', '.join(catalogue.libraries())} is installed.")
         return
     for row in rows:
         print(f"{row['verdict']:<13}{row['id']}{' (opt-in)' if row['opt_in'] else ''}")

@@ -7,20 +7,21 @@ import os
 from collections.abc import Iterable, Iterator
 
 from .._base.report import AutopatchError, describe
-from .._catalogue import entries as _catalogue
+from .._catalogue.entries import Entry, all_entries
 from .._patch.patch import Hook
-from .._runtime.apply import log_state
-from .._select import names as _names
+from .._runtime import editing, outcomes
+from .._select import names
+from .._select.installed import find_copy
 from .._select.record import Record
-from . import survey as _survey
+from . import survey
 
 _SAFE_STATES = ("applied", "unaffected", "absent")
 
 
 def require_patches(ids: Iterable[str]) -> None:
     try:
-        entries = _names.resolve(ids, _catalogue.all_entries())
-    except _names.UnknownName as error:
+        entries = names.resolve(ids, all_entries())
+    except names.UnknownName as error:
         raise AutopatchError(str(error)) from None
     problems = [
         f"patch {entry.id} is required, but {problem}"
@@ -31,58 +32,81 @@ def require_patches(ids: Iterable[str]) -> None:
         raise AutopatchError("\n".join(problems))
 
 
-def bring_into_force(entry: _catalogue.Entry) -> str | None:
+def bring_into_force(entry: Entry) -> str | None:
     """Import what the patch waits for. The result says what is wrong, if anything is."""
-    if _survey.find_copy(entry.library):
-        try:
-            importlib.import_module(entry.library)
-        except Exception as error:
-            return f"`import {entry.library}` raised {describe(error)}"
-    records = _survey.selection_of(entry.library).records
+    if find_copy(entry.library) and (error := _import(entry.library)):
+        return f"`import {entry.library}` raised {describe(error)}"
+    records = survey.selection_of(entry.library).records
     record = next((record for record in records if record.entry.id == entry.id), None)
     if record is None:
         return f"it was added after {entry.library} was imported"
 
-    obstacles = []
-    if record.is_armed and _survey.hook_is_active():
-        for hook in record.waiting_hooks():
-            if hook not in record.outcomes and (obstacle := _reach(record, hook)):
-                obstacles.append(obstacle)
-        if record.state == "pending" and record.outcomes and not obstacles:
-            # The other hooks wait for modules that this build does not have.
-            log_state(record.settle("unaffected", "its probe did not find the faulty code"))
+    obstacles = _reach_all(record) if record.is_armed and survey.hook_is_active() else []
     if obstacles and record.is_armed:
         return f"is still pending: {'; '.join(obstacles)}"
     if record.state not in _SAFE_STATES:
-        return f"is {record.state}: {_survey.reason(record)}"
+        return f"is {record.state}: {survey.reason(record)}"
     return None
 
 
+def _reach_all(record: Record) -> list[str]:
+    obstacles = []
+    if record.edit_modules:
+        editing.check_anchors(record)
+    for module in list(record.edited):
+        if record.is_armed and not record.edited[module]:
+            error = _import(module)
+            if not record.edited[module]:
+                obstacles.append(_obstacle(module, error))
+    for hook in record.waiting_hooks():
+        if record.is_armed and hook not in record.outcomes and (obstacle := _reach(record, hook)):
+            obstacles.append(obstacle)
+    if record.state == "applied":
+        for hook in record.waiting_hooks():
+            if hook.file_suffixes and not (hook.optional or obstacles):
+                outcomes.doubt(record, f"its file {hook} does not exist")
+    if record.state == "pending" and record.outcomes and not obstacles:
+        # The other hooks wait for modules that this build does not have.
+        outcomes.log_state(record.settle("unaffected", "its probe did not find the faulty code"))
+    return obstacles
+
+
 def _reach(record: Record, hook: Hook) -> str | None:
-    """Import the hook's module. A build that simply has no such module is no obstacle."""
+    """Import the hook's module. Another library that is not installed is no obstacle."""
     if hook.file_suffixes:
         files = list(_files_of(record))
-        names = [name for path, name in files if path.endswith(hook.file_suffixes)]
+        targets = [name for path, name in files if path.endswith(hook.file_suffixes)]
         folders = tuple(os.path.dirname(suffix) for suffix in hook.file_suffixes)
-        if not names and any(os.path.dirname(path).endswith(folders) for path, _ in files):
+        has_folder = any(os.path.dirname(path).endswith(folders) for path, _ in files)
+        if has_folder and not (targets or hook.optional):
             return f"its file {hook} has moved"
     else:
-        names = list(hook.targets)
+        targets = list(hook.targets)
     obstacle = None
-    for name in names:
-        try:
-            importlib.import_module(name)
-        except Exception as error:
-            is_missing = isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(
-                f"{error.name}."
-            )
-            if not is_missing:
-                obstacle = f"`import {name}` raised {describe(error)}"
-        else:
-            obstacle = f"{name} was loaded without the hook seeing it"
+    for name in targets:
+        error = _import(name)
         if hook in record.outcomes:
             return None
+        if not (isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}.")):
+            obstacle = _obstacle(name, error)
+    libraries = {name.partition(".")[0] for name in targets}
+    if not (obstacle or hook.optional or hook.file_suffixes) and any(map(find_copy, libraries)):
+        outcomes.doubt(record, f"its module {hook} does not exist")
     return obstacle
+
+
+def _import(name: str) -> Exception | None:
+    try:
+        importlib.import_module(name)
+    except Exception as error:
+        return error
+    return None
+
+
+def _obstacle(name: str, error: Exception | None) -> str:
+    if error:
+        return f"`import {name}` raised {describe(error)}"
+    return f"{name} was loaded without the hook seeing it"
 
 
 def _files_of(record: Record) -> Iterator[tuple[str, str]]:

@@ -4,30 +4,39 @@ from __future__ import annotations
 
 import sys
 
-from .stand_ins import Layer, call_through, function_in, stand_in_for
+from .stand_ins import Layer, function_in, stand_in_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_ABSENT: Any = object()
+    from .journal import Journal
+
+ABSENT: Any = object()
+_Module = type(sys)
 
 
 class Change:
-    def __init__(self, slot: Slot, patch_id: str, value: Any, layer: Layer | None = None) -> None:
+    def __init__(
+        self, slot: Slot, journal: Journal, value: Any, layer: Layer | None = None
+    ) -> None:
         self.slot = slot
-        self.patch_id = patch_id
+        self.journal = journal
+        self.run = journal.run
         self.value = value
         self.layer = layer
         self.live = True
+        self.followers: list[Change] = []  # which make no sense without this one
 
     def undo(self) -> None:
+        for follower in self.followers:
+            follower.undo()
         # Whatever someone else has put there since is theirs to keep.
         ours = self.slot.is_intact()
         self.live = False
         if self.layer:
-            self.layer.replacement = call_through
+            self.layer.retire()
         self.slot.relink(write=ours)
 
 
@@ -38,7 +47,7 @@ class Slot:
         self.owner = owner
         self.key = key
         self.base = self.top = self.read()
-        self.inherited = _ABSENT
+        self.inherited = ABSENT
         self.changes: list[Change] = []
 
     def read(self) -> Any:
@@ -49,13 +58,13 @@ class Slot:
         # instance, what is merely inherited comes back once our value is deleted.
         inherited = _look_up(type(self.owner), self.key)
         if hasattr(inherited, "__set__") or (
-            inherited is _ABSENT and not isinstance(self.owner, (type, type(sys)))
+            inherited is ABSENT and not isinstance(self.owner, (type, _Module))
         ):
-            return getattr(self.owner, self.key, _ABSENT)
-        return _ABSENT
+            return getattr(self.owner, self.key, ABSENT)
+        return ABSENT
 
     def write(self, value: Any) -> None:
-        if value is _ABSENT:
+        if value is ABSENT:
             delattr(self.owner, self.key)
         else:
             setattr(self.owner, self.key, value)
@@ -67,7 +76,7 @@ class Slot:
         value = self.base
         for change in self.changes:
             if change.layer:
-                change.layer.original = function_in(self.inherited if value is _ABSENT else value)
+                change.layer.original = function_in(self.inherited if value is ABSENT else value)
             if change.live:
                 value = change.value
         if write and value is not self.read():
@@ -82,6 +91,7 @@ class Slot:
         except BaseException:
             self.changes.remove(change)
             raise
+        change.journal.steps.append(change.undo)
         return change
 
 
@@ -92,13 +102,13 @@ class ItemSlot(Slot):
         try:
             # Looking a missing key up would add it to a defaultdict.
             if hasattr(self.owner, "keys") and self.key not in self.owner:
-                return _ABSENT
+                return ABSENT
             return self.owner[self.key]
         except KeyError:
-            return _ABSENT
+            return ABSENT
 
     def write(self, value: Any) -> None:
-        if value is _ABSENT:
+        if value is ABSENT:
             del self.owner[self.key]
         else:
             self.owner[self.key] = value
@@ -109,7 +119,7 @@ _slots: dict[tuple[type, int, Any], Slot] = {}
 _wraps: dict[int, Change] = {}
 
 
-def _slot(kind: type[Slot], owner: Any, key: Any) -> Slot:
+def slot_of(kind: type[Slot], owner: Any, key: Any) -> Slot:
     slot = _slots.get((kind, id(owner), key))
     if slot is None or not slot.is_intact():  # as after a reload
         slot = _slots[kind, id(owner), key] = kind(owner, key)
@@ -117,51 +127,131 @@ def _slot(kind: type[Slot], owner: Any, key: Any) -> Slot:
 
 
 def _look_up(cls: type, name: str) -> Any:
-    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), _ABSENT)
+    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), ABSENT)
 
 
-def put(kind: type[Slot], patch_id: str, owner: Any, key: Any, value: Any) -> Change:
-    slot = _slot(kind, owner, key)
-    return slot.insert(len(slot.changes), Change(slot, patch_id, value))
+def put(kind: type[Slot], journal: Journal, owner: Any, key: Any, value: Any) -> None:
+    slot = slot_of(kind, owner, key)
+    below = slot.top
+    others = [each for each in slot.changes if each.live and each.journal is not journal]
+    if kind is Slot and isinstance(value, type) and "<locals>" in value.__qualname__:
+        _name_after_its_place(value, owner, key)
+    change = slot.insert(len(slot.changes), Change(slot, journal, value))
+    journal.leaves_copies = True
+    if others:
+        from .hiding import builds_on
+
+        if not builds_on(value, below):
+            _resurface(others, change)
+    if journal.meter:
+        journal.meter.note_set(change, below)
 
 
-def wrap(patch_id: str, owner: Any, name: str, replacement: Callable[..., Any]) -> Change | None:
-    """None if this very wrapper is there already."""
-    slot = _slot(Slot, owner, name)
-    attribute = slot.top
-    if attribute is _ABSENT and isinstance(owner, type):
-        attribute = slot.inherited = _look_up(owner, name)
-    if attribute is _ABSENT:
-        attribute = slot.inherited = getattr(owner, name)
+def _name_after_its_place(cls: type, owner: Any, name: str) -> None:
+    """pickle finds a class by its name, and one that a hook defines has none that leads to it."""
+    if isinstance(owner, _Module):
+        cls.__module__, cls.__qualname__ = owner.__name__, name
+    elif isinstance(owner, type):
+        cls.__module__, cls.__qualname__ = owner.__module__, f"{owner.__qualname__}.{name}"
 
-    code = getattr(replacement, "__code__", replacement)
-    for wrapped_by, layer in _layers(function_in(attribute)):
-        if wrapped_by == patch_id and getattr(layer.replacement, "__code__", None) is code:
-            return None
 
+def _resurface(hidden: list[Change], cover: Change) -> None:
+    """Wrap the new value as the old one was. A patch that can't stay in force is told so."""
+    slot = cover.slot
+    for change in hidden:
+        if not change.live:
+            continue
+        if change.layer and callable(function_in(cover.value)):
+            if not any(follower.live for follower in change.followers):
+                again = add_layer(slot, change.journal, change.layer.copy(), len(slot.changes))
+                change.followers.append(again)
+                cover.followers.append(again)
+        elif change.journal.on_hidden:
+            change.journal.on_hidden(f"{cover.journal.patch_id} replaces {slot.key!r} too")
+
+
+def wrap(
+    journal: Journal,
+    owner: Any,
+    name: str,
+    replacement: Callable[..., Any],
+    guard: Callable[..., object] | None,
+) -> None:
+    slot = wrappable_slot(owner, name)
+    attribute = slot.inherited if slot.top is ABSENT else slot.top
+    if any(_repeats(change, journal, replacement) for change in wraps_on(function_in(attribute))):
+        return
     position = len(slot.changes)
-    while position and (below := slot.changes[position - 1]).layer and below.patch_id > patch_id:
+    while (
+        position
+        and (below := slot.changes[position - 1]).layer
+        and below.journal.patch_id > journal.patch_id
+    ):
         position -= 1
-    layer = Layer(replacement, function_in(attribute))
-    change = Change(slot, patch_id, stand_in_for(attribute, layer, owner, name), layer)
+    layer = Layer(replacement, guard, journal.patch_id)
+    add_layer(slot, journal, journal.meter.metered(layer) if journal.meter else layer, position)
+
+
+def wrappable_slot(owner: Any, name: str) -> Slot:
+    _resolve_lazy_import(owner, name)
+    slot = slot_of(Slot, owner, name)
+    if slot.top is ABSENT:
+        inherited = _look_up(owner, name) if isinstance(owner, type) else ABSENT
+        slot.inherited = getattr(owner, name) if inherited is ABSENT else inherited
+    return slot
+
+
+def add_layer(slot: Slot, journal: Journal, layer: Layer, position: int) -> Change:
+    attribute = slot.inherited if slot.top is ABSENT else slot.top
+    change = Change(slot, journal, stand_in_for(attribute, layer, slot.owner, slot.key), layer)
     _wraps[id(function_in(change.value))] = change
     return slot.insert(position, change)
 
 
-def _layers(function: Any) -> list[tuple[str, Layer]]:
-    """The wrappers on a function, outermost first, each with its patch's id."""
-    layers = []
+def _resolve_lazy_import(owner: Any, name: str) -> None:
+    """A name that is imported lazily (PEP 810) holds a placeholder until it is first read."""
+    if isinstance(owner, _Module) and type(vars(owner).get(name)).__name__ == "lazy_import":
+        vars(owner)[name] = getattr(owner, name)
+
+
+def _repeats(earlier: Change, journal: Journal, replacement: Any) -> bool:
+    """Whether this wrapper is there already, as when a reload runs its hook again."""
+    assert earlier.layer
+    theirs: Any = earlier.layer.written
+    if not (earlier.live and earlier.journal.patch_id == journal.patch_id):
+        return False
+    if getattr(theirs, "__code__", theirs) is not getattr(replacement, "__code__", replacement):
+        return False
+    hook, run = journal.run
+    if hook is not None and hook is earlier.run[0]:
+        return run is not earlier.run[1]
+    return list(map(id, _bound_values(theirs))) == list(map(id, _bound_values(replacement)))
+
+
+def _bound_values(function: Any) -> list[object]:
+    """What tells two functions of one `def` apart."""
+    import gc
+
+    cells = gc.get_referents(*getattr(function, "__closure__", None) or ())
+    defaults = getattr(function, "__defaults__", None) or ()
+    return [*cells, *defaults, *(getattr(function, "__kwdefaults__", None) or {}).values()]
+
+
+def wraps_on(function: Any) -> list[Change]:
+    """The wrappers on a function, outermost first."""
+    found = []
     while (change := _wraps.get(id(function))) and change.layer:
-        layers.append((change.patch_id, change.layer))
+        found.append(change)
         function = change.layer.original
-    return layers
+    return found
 
 
 def original(owner: Any, name: str) -> Any:
+    _resolve_lazy_import(owner, name)
     slot = _slots.get((Slot, id(owner), name))
-    if slot and slot.is_intact() and slot.base is not _ABSENT:
+    if slot and slot.is_intact() and slot.base is not ABSENT:
         attribute = slot.base
-    elif not isinstance(owner, type) or (attribute := _look_up(owner, name)) is _ABSENT:
+    elif not isinstance(owner, type) or (attribute := _look_up(owner, name)) is ABSENT:
         attribute = getattr(owner, name)
-    layers = _layers(function_in(attribute))
-    return layers[-1][1].original if layers else function_in(attribute)
+    wraps = wraps_on(function_in(attribute))
+    return wraps[-1].layer.original if wraps and wraps[-1].layer else function_in(attribute)

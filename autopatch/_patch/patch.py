@@ -1,41 +1,163 @@
-"""`Patch`: what a patch file declares, and the helpers with which it changes a library."""
+"""`Patch` and `Library`: what the files of a catalogue define, and how they change a library."""
 
 from __future__ import annotations
 
-import os
-
-from .._base.report import describe
-from .._base.versions import Specifier, version_of
-from . import changes as _changes
+from .._base import disk
+from . import changes
+from .declaration import FIELDS, Declaration
+from .edits import Edit
+from .journal import Journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
+    from types import ModuleType
     from typing import Any, TypeVar
 
-    Function = TypeVar("Function", bound=Callable[..., Any])
+    from .diffs import Diff
 
-KINDS = ("wrong-result", "crash", "compat")
+    Function = TypeVar("Function", bound=Callable[..., Any])
+    Guard = Callable[..., object]
 
 
 class Hook:
     """A function that waits for a module. `targets` are alternative names of that module."""
 
-    def __init__(self, when: str, targets: tuple[str, ...], function: Callable[..., Any]) -> None:
+    def __init__(
+        self, when: str, targets: tuple[str, ...], function: Callable[..., Any], optional: bool
+    ) -> None:
         self.when = when  # "after", "after_file" or "around"
         self.targets = targets
         self.function = function
+        self.optional = optional
         self.file_suffixes = tuple(
-            os.sep + os.path.normpath(path).lstrip(os.sep)
-            for path in (targets if when == "after_file" else ())
+            disk.absolute(f"/{path.lstrip('/')}") for path in targets if when == "after_file"
         )
 
     def __str__(self) -> str:
         return " or ".join(self.targets)
 
 
-class Patch:
-    """One fix for one bug. Its hooks run only where the installed version needs them.
+class Changer:
+    """Hooks, and the helpers with which they make changes that can be undone."""
+
+    def __init__(self) -> None:
+        self._hooks: list[Hook] = []
+        self._edits: list[Edit | Diff] = []
+        self._probe: Callable[[Any], object] | None = None
+        self._journal = Journal()
+
+    @property
+    def id(self) -> str:
+        return self._journal.patch_id
+
+    @id.setter
+    def id(self, patch_id: str) -> None:
+        self._journal.patch_id = patch_id
+
+    def after(
+        self, name: str, *alternatives: str, optional: bool = False
+    ) -> Callable[[Function], Function]:
+        """Run `function(module)` each time the module ends, before its importer sees it.
+
+        `optional` marks a module that some releases lack.
+        """
+        return self._hook("after", (name, *alternatives), optional)
+
+    def after_file(
+        self, path: str, *alternatives: str, optional: bool = False
+    ) -> Callable[[Function], Function]:
+        """Like `after`, for a file inside the library whose path ends with these components."""
+        return self._hook("after_file", (path, *alternatives), optional)
+
+    def around(
+        self, name: str, *alternatives: str, optional: bool = False
+    ) -> Callable[[Function], Function]:
+        """Run `function(module, run)` in place of the module's body, which `run()` executes."""
+        return self._hook("around", (name, *alternatives), optional)
+
+    def set(self, owner: Any, name: str, value: Any) -> None:
+        """Set or add an attribute."""
+        changes.put(changes.Slot, self._journal, owner, name, value)
+
+    def set_item(self, table: Any, key: Any, value: Any) -> None:
+        """Set or add an entry of a table."""
+        changes.put(changes.ItemSlot, self._journal, table, key, value)
+
+    def wrap(
+        self, owner: Any, name: str, when: Guard | None = None
+    ) -> Callable[[Function], Function]:
+        """Send calls of `owner.name` through `function(original, *args, **kwargs)`.
+
+        With `when`, only the calls for which `when(*args, **kwargs)` is true.
+        """
+
+        def decorate(replacement: Function) -> Function:
+            changes.wrap(self._journal, owner, name, replacement, when)
+            return replacement
+
+        return decorate
+
+    def watch(self, owner: Any, name: str, when: Guard | None = None) -> None:
+        """Under `autopatch impact`, count calls of `owner.name`, and those that meet the bug."""
+        if self._journal.meter:
+            self._journal.meter.watch(owner, name, when)
+
+    def original(self, owner: Any, name: str) -> Any:
+        """`owner.name` beneath every patch, for a probe. Of a descriptor, its function."""
+        return changes.original(owner, name)
+
+    def source(self, module: str | ModuleType, within: str | None = None) -> str:
+        """The text on disk of a module or of a definition, less comments, docstrings and spaces.
+
+        Raises `CannotTell` if there is none.
+        """
+        from .upstream import code_of
+
+        return code_of(module, within)
+
+    def finds(
+        self,
+        module: str | ModuleType,
+        within: str | None = None,
+        *,
+        faulty: str | Sequence[str],
+        fixed: str | Sequence[str] = (),
+    ) -> bool:
+        """A probe's answer: False on a `fixed` text, True on a `faulty` one, else `CannotTell`."""
+        from .upstream import finds
+
+        return finds(module, within, faulty, fixed)
+
+    def on_undo(self, callback: Function) -> Function:
+        """Call `callback()` if the patch is rolled back."""
+        self._journal.steps.append(callback)
+        self._journal.leaves_copies = True
+        if self._journal.meter:
+            self._journal.meter.note_unwatchable(callback)
+        return callback
+
+    def _undo(self) -> list[str]:
+        return self._journal.undo()
+
+    def _hook(
+        self, when: str, targets: tuple[str, ...], optional: bool
+    ) -> Callable[[Function], Function]:
+        if not all(target and isinstance(target, str) for target in targets):
+            raise TypeError(f"{when}() takes names as strings, as in @patch.{when}('...')")
+
+        def register(function: Function) -> Function:
+            hook = Hook(when, targets, function, optional)
+            self._hooks.append(hook)
+            if self._journal.on_new_hook:
+                self._journal.on_new_hook(hook)
+            return function
+
+        return register
+
+
+class Patch(Changer):
+    """One fix for one bug. It is applied only where the installed version needs it.
 
     `affects` is a PEP 440 specifier or a list of them, and `tested` the newest release that was
     measured. `requires` limits the patch to releases of other distributions.
@@ -55,8 +177,7 @@ class Patch:
         opt_in: bool = False,
         trust_version: bool = True,
     ) -> None:
-        if kind not in KINDS:
-            raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
+        super().__init__()
         self.kind = kind
         self.affects = [affects] if isinstance(affects, str) else list(affects)
         self.tested = tested
@@ -65,86 +186,69 @@ class Patch:
         self.requires = dict(requires or {})
         self.opt_in = opt_in
         self.trust_version = trust_version
-        self.id = ""  # The catalogue names a patch after its folder.
+        self._is_sealed = False  # once its file has ended
+        self._declaration()
 
-        self._affects = _specifiers(self.affects)
-        self._tested = None if tested is None else version_of(tested)
-        self._requires = {name: _specifiers(text) for name, text in self.requires.items()}
-        self._hooks: list[Hook] = []
-        self._probe: Callable[[Any], object] | None = None
-        self._undo_steps: list[Callable[[], object]] = []
-        self._on_new_hook: Callable[[Hook], None] | None = None
-
-    def after(self, name: str, *alternatives: str) -> Callable[[Function], Function]:
-        """Run `function(module)` each time the module ends, before its importer sees it."""
-        return self._hook("after", (name, *alternatives))
-
-    def after_file(self, path: str, *alternatives: str) -> Callable[[Function], Function]:
-        """Like `after`, for a file inside the library whose path ends with these components."""
-        return self._hook("after_file", (path, *alternatives))
-
-    def around(self, name: str, *alternatives: str) -> Callable[[Function], Function]:
-        """Run `function(module, run)` in place of the module's body, which `run()` executes."""
-        return self._hook("around", (name, *alternatives))
+    def _declaration(self) -> Declaration:
+        fields = {name: getattr(self, name) for name in FIELDS}
+        return Declaration(**fields, has_probe=bool(self._probe or self._edits))
 
     def probe(self, function: Function) -> Function:
-        """Mark `function(module) -> bool`, which looks for the fault where no version can tell."""
+        """Mark `function(module) -> bool`, which looks for the fault where no version can tell.
+
+        It raises `CannotTell` if it sees neither the fault nor the fix.
+        """
         self._probe = function
         return function
 
-    def set(self, owner: Any, name: str, value: Any) -> None:
-        """Set or add an attribute."""
-        self.on_undo(_changes.put(_changes.Slot, self.id, owner, name, value).undo)
+    def edit(
+        self,
+        module: str,
+        old: str,
+        new: str,
+        within: str | None = None,
+        *,
+        fixed: str | Sequence[str] = (),
+        optional: bool = False,
+        names: Mapping[str, object] | None = None,
+        when: Guard | None = None,
+    ) -> Edit:
+        """Replace `old`, which must occur once in the module or in `within`, as it is imported."""
+        edit = Edit(optional).otherwise(
+            module, old, new, within, fixed=fixed, names=names, when=when
+        )
+        self._add_edit(edit)
+        return edit
 
-    def set_item(self, table: Any, key: Any, value: Any) -> None:
-        """Set or add an entry of a table."""
-        self.on_undo(_changes.put(_changes.ItemSlot, self.id, table, key, value).undo)
+    def diff(self, file_name: str) -> None:
+        """Apply a unified diff that lies beside `patch.py`, as its modules are imported."""
+        from .diffs import Diff
 
-    def wrap(self, owner: Any, name: str) -> Callable[[Function], Function]:
-        """Send calls of `owner.name` through `function(original, *args, **kwargs)`."""
+        self._add_edit(Diff(file_name))
 
-        def decorate(replacement: Function) -> Function:
-            if change := _changes.wrap(self.id, owner, name, replacement):
-                self.on_undo(change.undo)
-            return replacement
-
-        return decorate
-
-    def original(self, owner: Any, name: str) -> Any:
-        """`owner.name` beneath every patch, for a probe. Of a descriptor, its function."""
-        return _changes.original(owner, name)
-
-    def on_undo(self, callback: Function) -> Function:
-        """Call `callback()` if the patch is rolled back."""
-        self._undo_steps.append(callback)
-        return callback
-
-    def _hook(self, when: str, targets: tuple[str, ...]) -> Callable[[Function], Function]:
-        if not all(target and isinstance(target, str) for target in targets):
-            raise TypeError(f"{when}() takes names as strings, as in @patch.{when}('...')")
-
-        def register(function: Function) -> Function:
-            hook = Hook(when, targets, function)
-            self._hooks.append(hook)
-            if self._on_new_hook:
-                self._on_new_hook(hook)
-            return function
-
-        return register
-
-    def _undo(self) -> list[str]:
-        """Undo every change, newest first, and describe the steps that raised."""
-        problems: list[str] = []
-        while True:
-            try:
-                step = self._undo_steps.pop()
-            except IndexError:  # Not tested beforehand: two threads may be undoing.
-                return problems
-            try:
-                step()
-            except Exception as error:
-                problems.append(describe(error))
+    def _add_edit(self, edit: Edit | Diff) -> None:
+        if self._is_sealed:
+            raise TypeError("edit() and diff() belong at the top level of a patch file")
+        self._edits.append(edit)
 
 
-def _specifiers(texts: str | Sequence[str]) -> list[Specifier]:
-    return [Specifier(text) for text in ([texts] if isinstance(texts, str) else texts)]
+class Library(Changer):
+    """What holds for a whole library, in the `library.py` of its built-in folder.
+
+    `parts` are other distributions that hold its code, `forks` those that install under its import
+    name, and `prereleases` those that were measured. Its hooks run wherever any patch is selected.
+    """
+
+    __module__ = "autopatch"
+
+    def __init__(
+        self,
+        *,
+        parts: Sequence[str] = (),
+        forks: Sequence[str] = (),
+        prereleases: Sequence[str] = (),
+    ) -> None:
+        super().__init__()
+        self.parts = parts
+        self.forks = forks
+        self.prereleases = prereleases

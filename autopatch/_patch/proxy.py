@@ -18,8 +18,7 @@ class CallableProxy(wrapt.CallableObjectProxy):  # type: ignore[type-arg, unused
         self._self_place = (owner, name)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        layer = self._self_layer
-        return layer.replacement(layer.original, *args, **kwargs)
+        return self._self_layer.call(*args, **kwargs)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         binds = hasattr(type(self.__wrapped__), "__get__")

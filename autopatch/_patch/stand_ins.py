@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import sys
+
+from .._base.report import describe, warn
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -12,36 +16,78 @@ def call_through(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> 
     return original(*args, **kwargs)
 
 
-_Function: Any = type(call_through)
-_COPIED = ("__module__", "__name__", "__qualname__", "__doc__", "__annotations__")
+Function: Any = type(call_through)
+# From 3.14 annotations are evaluated on first use, and may name what only a type checker imports.
+_ANNOTATIONS = "__annotate__" if sys.version_info >= (3, 14) else "__annotations__"
+_COPIED = (
+    *("__module__", "__name__", "__qualname__", "__doc__"),
+    *("__defaults__", "__kwdefaults__", "__type_params__", _ANNOTATIONS),
+)
+_SUSPENDS = 0x20 | 0x80 | 0x200  # the code flags of generators, coroutines and async generators
 
 
 class Layer:
     """What a stand-in calls. It is looked up at each call, so copies follow a rollback."""
 
-    def __init__(self, replacement: Callable[..., Any], original: Any) -> None:
+    def __init__(
+        self, replacement: Callable[..., Any], guard: Callable[..., object] | None, patch_id: str
+    ) -> None:
+        original: Any = None
+        self.written = replacement  # by the patch's author
+        self.guard = guard
+        self.patch_id = patch_id
+
         def call(*args: Any, **kwargs: Any) -> Any:
             return replacement(original, *args, **kwargs)
 
-        # The two live in the closure's cells: torch.compile cannot trace an object of ours there.
-        self.call = call
-        self._original, self._replacement = call.__closure__ or ()
+        def call_if_guarded(*args: Any, **kwargs: Any) -> Any:
+            try:
+                # Not bool(): a library such as jax.numpy has a global of that name.
+                meets_bug = True if guard(*args, **kwargs) else False  # type: ignore[misc]  # noqa: SIM210
+            except any_error as error:
+                problem = error
+            else:
+                if meets_bug:
+                    return replacement(original, *args, **kwargs)
+                return original(*args, **kwargs)
+            # If the arguments were at fault, the library says so in its own words.
+            result = original(*args, **kwargs)
+            warn_once(patch_id, problem)
+            return result
+
+        # A stand-in has the original's globals, so all that it needs lives in its closure. Not in
+        # an object of ours, which torch.compile cannot trace there.
+        warn_once, any_error = _warn_once, Exception
+        self.call = call_if_guarded if guard else call
+        names = self.call.__code__.co_freevars
+        self._cells = dict(zip(names, self.call.__closure__ or (), strict=True))
 
     @property
     def original(self) -> Any:
-        return self._original.cell_contents
+        return self._cells["original"].cell_contents
 
     @original.setter
     def original(self, function: Any) -> None:
-        self._original.cell_contents = function
+        self._cells["original"].cell_contents = function
 
-    @property
-    def replacement(self) -> Any:
-        return self._replacement.cell_contents
+    def copy(self) -> Layer:
+        layer = Layer(self._cells["replacement"].cell_contents, self.guard, self.patch_id)
+        layer.written = self.written
+        return layer
 
-    @replacement.setter
-    def replacement(self, function: Any) -> None:
-        self._replacement.cell_contents = function
+    def retire(self) -> None:
+        self._cells["replacement"].cell_contents = call_through
+        if self.guard:
+            self._cells["guard"].cell_contents = lambda *args, **kwargs: False
+
+
+_failed_guards: set[str] = set()
+
+
+def _warn_once(patch_id: str, error: BaseException) -> None:
+    if patch_id not in _failed_guards:
+        _failed_guards.add(patch_id)
+        warn(f"a call went unpatched, as the guard of patch {patch_id} raised {describe(error)}")
 
 
 def function_in(attribute: Any) -> Any:
@@ -58,7 +104,7 @@ def function_in(attribute: Any) -> Any:
 def stand_in_for(attribute: Any, layer: Layer, owner: object, name: str) -> Any:
     """An attribute of the same kind whose callable goes through `layer`."""
     original = function_in(attribute)
-    if type(original) is _Function:
+    if type(original) is Function:
         stand_in = _plain_function(original, layer)
     elif callable(original):
         from .proxy import CallableProxy
@@ -86,21 +132,35 @@ def _is_cached_property(attribute: object) -> bool:
 
 
 def _plain_function(original: Any, layer: Layer) -> Any:
-    import inspect
+    call: Any = layer.call
+    if original.__code__.co_flags & _SUSPENDS:
+        from .suspending import of_same_kind
 
+        call = of_same_kind(original, call)
     # Its own code object, since torch.compile caches by code. The original's globals, since
     # typing.get_type_hints resolves string annotations there.
-    code = layer.call.__code__.replace(co_name=original.__code__.co_name)
-    function = _Function(code, original.__globals__, None, None, layer.call.__closure__)
+    code = call.__code__.replace(co_name=original.__code__.co_name)
+    function = Function(code, original.__globals__, None, None, call.__closure__)
     for attribute in _COPIED:
-        setattr(function, attribute, getattr(original, attribute))
+        if hasattr(original, attribute):
+            setattr(function, attribute, getattr(original, attribute))
+    if getattr(original, "__annotate__", True) is None:
+        function.__annotations__ = original.__annotations__  # They are not deferred.
     vars(function).update(vars(original))
     # triton.jit and cute.compile follow __wrapped__, and would go around the patch.
     vars(function).pop("__wrapped__", None)
     try:
-        function.__signature__ = inspect.signature(original)
+        function.__signature__ = _signature(original)
     except ValueError:
         pass  # It wraps a C function that has no signature.
-    if inspect.iscoroutinefunction(original) and hasattr(inspect, "markcoroutinefunction"):
-        inspect.markcoroutinefunction(function)
     return function
+
+
+def _signature(function: Any) -> object:
+    import inspect
+
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)

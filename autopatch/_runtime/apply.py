@@ -1,47 +1,74 @@
-"""Running one hook of one patch, all or nothing."""
+"""Running the hooks that wait for a module, each patch all or nothing."""
 
 from __future__ import annotations
 
-from .._base.report import AutopatchError, describe, log, warn
+from .._base import disk
+from .._base.report import CannotTell, describe, log
 from .._select.settings import is_on
+from . import outcomes, state
 from .loader import hidden
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from importlib.machinery import ModuleSpec
     from typing import Any
 
     from .._patch.patch import Hook
     from .._select.record import Record
 
-
-def log_state(record: Record) -> None:
-    if is_on("AUTOPATCH_LOG"):
-        log(f"{record.entry.id}: {record.state}: {record.reason}")
+_claims: dict[tuple[int, int], tuple[object, object]] = {}
 
 
-def report_failure(record: Record, cause: BaseException | None = None) -> None:
-    if is_on("AUTOPATCH_STRICT"):
-        raise AutopatchError(f"patch {record.entry.id} failed: {record.reason}") from cause
-    warn(
-        f"patch {record.entry.id} failed, and is not applied: {record.reason}."
-        f" AUTOPATCH_DISABLE={record.entry.id} silences this."
+def claim(waiter: object, execution: object) -> bool:
+    """True once for each execution of a module, which an import and a catch-up can both see."""
+    pair = (waiter, execution)
+    return _claims.setdefault((id(waiter), id(execution)), pair) is pair
+
+
+def hooks_for(spec: ModuleSpec, whens: tuple[str, ...]) -> list[tuple[Record, Hook]]:
+    name = spec.name
+    return [
+        (record, hook)
+        for record in state.active_records()
+        if record.patch
+        for hook in record.patch._hooks
+        if (name in hook.targets or hook.file_suffixes)
+        and hook.when in whens
+        and record.is_armed
+        and is_target(record, hook, spec)
+    ]
+
+
+def is_target(record: Record, hook: Hook, spec: ModuleSpec) -> bool:
+    if not hook.file_suffixes:
+        return spec.name in hook.targets
+    origin = disk.absolute(spec.origin) if isinstance(spec.origin, str) and spec.origin else ""
+    return origin.endswith(hook.file_suffixes) and bool(
+        record.copy and record.copy.contains(origin)
     )
 
 
 def run_after(record: Record, hook: Hook, module: Any, name: str, late: bool = False) -> None:
-    try:
-        if _probe_admits(record, hook, module, name):
-            hook.function(module)
-            _succeed(record, hook, name, late)
-    except BaseException as error:
-        _fail(record, name, error)
+    if _anchors_admit(record):
+        try:
+            if _probe_admits(record, hook, module, name):
+                _call(record, hook, module)
+                _succeed(record, hook, name, late)
+        except BaseException as error:
+            _fail(record, name, error)
 
 
-@hidden
-def run_around(
+def surrounded(spec: ModuleSpec, module: Any, body: Callable[[], None]) -> Callable[[], None]:
+    """The module's body, inside its `around` hooks."""
+    for record, hook in hooks_for(spec, ("around",)):
+        body = _surround(record, hook, module, spec.name, body)
+    return body
+
+
+def _surround(
     record: Record, hook: Hook, module: Any, name: str, body: Callable[[], None]
-) -> None:
+) -> Callable[[], None]:
     """Let the hook run the body. The body's own errors are the importer's, not the patch's."""
     runs: list[BaseException | None] = []
 
@@ -54,32 +81,66 @@ def run_around(
             raise
         runs.append(None)
 
+    @hidden
+    def run_hook() -> None:
+        runs.clear()
+        if _anchors_admit(record):
+            try:
+                if _probe_admits(record, hook, module, name):
+                    _call(record, hook, module, run)
+                    _succeed(record, hook, name)
+                    return
+            except BaseException as error:
+                is_program_exit = isinstance(error, SystemExit) and module.__name__ == "__main__"
+                if is_program_exit or any(error is raised for raised in runs):
+                    _succeed(record, hook, name)
+                    raise
+                _fail(record, name, error)
+        if not runs:
+            body()
+        elif runs[-1] is not None:
+            raise runs[-1]
+
+    return run_hook
+
+
+@hidden
+def _call(record: Record, hook: Hook, *arguments: Any) -> None:
+    assert record.patch
+    journal = record.patch._journal
+    outer, journal.run = journal.run, (hook, object())
     try:
-        if _probe_admits(record, hook, module, name):
-            hook.function(module, run)
-            _succeed(record, hook, name)
-            return
-    except BaseException as error:
-        is_program_exit = isinstance(error, SystemExit) and module.__name__ == "__main__"
-        if is_program_exit or any(error is raised for raised in runs):
-            _succeed(record, hook, name)
-            raise
-        _fail(record, name, error)
-    if not runs:
-        body()
-    elif runs[-1] is not None:
-        raise runs[-1]
+        if journal.meter:
+            journal.meter.run_hook(hook, *arguments)
+        else:
+            hook.function(*arguments)
+    finally:
+        journal.run = outer
+
+
+def _anchors_admit(record: Record) -> bool:
+    if record.patch and record.patch._edits and not record.anchors_are_checked:
+        from .editing import check_anchors
+
+        check_anchors(record)
+    return record.is_armed
 
 
 def _probe_admits(record: Record, hook: Hook, module: Any, name: str) -> bool:
-    if not record.is_armed:
-        return False
     probe = record.patch and record.patch._probe
-    if not (record.probing and probe) or probe(module):
-        return True
+    try:
+        if not (record.probing and probe) or probe(module):
+            return True
+    except CannotTell as reason:
+        if record.is_forced:
+            return True
+        record.outcomes.setdefault(hook, False)
+        outcomes.doubt(record, f"its probe cannot tell on {name}: {reason}".removesuffix(": "))
+        return False
     record.outcomes.setdefault(hook, False)
-    if record.state == "pending" and not record.waiting_hooks():
-        log_state(record.settle("unaffected", "its probe did not find the faulty code"))
+    is_last = not (record.waiting_hooks() or record.edited)
+    if record.state == "pending" and is_last:
+        outcomes.log_state(record.settle("unaffected", "its probe did not find the faulty code"))
     elif is_on("AUTOPATCH_LOG"):
         log(f"{record.entry.id}: its probe did not find the faulty code in {name}")
     return False
@@ -87,23 +148,8 @@ def _probe_admits(record: Record, hook: Hook, module: Any, name: str) -> bool:
 
 def _succeed(record: Record, hook: Hook, name: str, late: bool = False) -> None:
     record.outcomes[hook] = True
-    if not record.is_armed and record.patch:
-        record.patch._undo()  # Another of its hooks failed meanwhile, in a thread or an import.
-    elif late or record.reason == "late":
-        log_state(record.settle("applied", "late"))
-    else:
-        found = "its probe found the faulty code in" if record.probing else "patched"
-        log_state(record.settle("applied", f"{found} {name}"))
+    outcomes.succeed(record, name, late)
 
 
 def _fail(record: Record, name: str, error: BaseException) -> None:
-    is_news = record.is_armed
-    if is_news:
-        record.settle("failed", f"on {name}, {describe(error)}")
-    for problem in record.patch._undo() if record.patch else ():
-        record.reason += f"; undoing it raised {problem}"
-    if not isinstance(error, (Exception, SystemExit)):
-        raise error  # Ctrl-C is the user's.
-    if is_news:
-        log_state(record)
-        report_failure(record, error)
+    outcomes.fail(record, f"on {name}, {describe(error)}", error)

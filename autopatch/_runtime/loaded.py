@@ -3,46 +3,48 @@
 from __future__ import annotations
 
 import sys
-from _frozen_importlib import ModuleSpec
 
-from .loader import WatchingLoader, hidden
+from .. import _bootstrap
+from .._base import module_files
+from . import state
+from .loader import hidden, lend
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from importlib.machinery import ModuleSpec
     from typing import Any
 
-
-def spec_of(module: object) -> ModuleSpec | None:
-    try:
-        # Ordinary attribute access would make a lazy module load.
-        spec = object.__getattribute__(module, "__dict__").get("__spec__")
-    except AttributeError:
-        return None
-    return spec if isinstance(spec, ModuleSpec) else None
+    Finish = Callable[[ModuleSpec, Any], None]
 
 
-def bare_spec(name: str) -> ModuleSpec:
-    """For an object that a module left in its own place."""
-    return ModuleSpec(name, None)
+def spec_of(name: str, module: object) -> ModuleSpec:
+    """A bare one for an object that a module left in its own place."""
+    return module_files.spec_of(module) or _bootstrap.ModuleSpec(name, None)
 
 
-def defer(module: Any, spec: ModuleSpec, finish: Callable[[ModuleSpec, Any], None]) -> bool:
-    """Whether the module's body has yet to end. If so, its end is now watched."""
-    if isinstance(spec.loader, WatchingLoader):
-        return True
-    if type(module).__name__ == "_LazyModule":
-        spec.loader = WatchingLoader(spec)  # type: ignore[assignment]
-        return True
-    if not getattr(spec, "_initializing", False):
+def has_finished(name: str, module: Any, spec: ModuleSpec, finish: Finish) -> bool:
+    """If not, `finish` is called when it does."""
+    if module is None or name in state.unstarted or name in state.unfinished:
         return False
+    if type(module).__name__ == "_LazyModule":
+
+        @hidden
+        def execute(spec: ModuleSpec, module: Any, loader: Any) -> None:
+            loader.exec_module(module)
+            finish(spec, module)
+
+        lend(spec, execute)
+        return False
+    if not getattr(spec, "_initializing", False):
+        return True
     if type(spec).__name__ != "WatchedSpec":
         spec.__class__ = _watched_spec_class(type(spec), finish)
     # Another thread may have finished the module just now.
-    return bool(vars(spec)["_initializing"])
+    return not vars(spec)["_initializing"]
 
 
-def _watched_spec_class(base: Any, finish: Callable[[ModuleSpec, Any], None]) -> type[ModuleSpec]:
+def _watched_spec_class(base: Any, finish: Finish) -> type[ModuleSpec]:
     # A consumer that imports a library is half way through its body when the library's patches
     # ask for it. Its loader is long since chosen, but importlib clears this flag at its end.
     class WatchedSpec(base):

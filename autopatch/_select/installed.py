@@ -2,117 +2,140 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
-from .. import _list
+from .._base import disk, distributions, module_files
+from .._base.distributions import normalize
+from .._catalogue import entries, library_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from importlib.machinery import ModuleSpec
-    from importlib.metadata import Distribution
+
+    from .._patch.patch import Library
+
+UNKNOWN = "unknown"  # It is there, and no metadata gives one version of it.
+
+
+class Folder:
+    """The metadata in one folder, by normalized name. An egg's name need not hold its version."""
+
+    def __init__(self, path: str) -> None:
+        self.names = disk.names_in(path)
+        self.versions: dict[str, list[str]] = {}
+        self.eggs: set[str] = set()
+        for entry in self.names:
+            if entry.endswith(".dist-info"):
+                name, _, version = entry[: -len(".dist-info")].rpartition("-")
+                self.versions.setdefault(normalize(name), []).append(version)
+            elif entry.endswith(".egg-info"):
+                self.eggs.add(normalize(entry[: -len(".egg-info")].partition("-")[0]))
+        self.is_archive = path.endswith(".egg") or (not self.names and disk.is_file(path))
+
+    def with_names(self, patterns: Sequence[str]) -> dict[str, list[str]]:
+        return {
+            name: versions
+            for pattern in patterns
+            for name, versions in self.versions.items()
+            if distributions.matches(pattern, name)
+        }
+
+    def version(self, name: str, facts: Library) -> str | None:
+        """None if nothing here speaks of it. Its parts and forks own the same files."""
+        own = self.versions.get(name, [])
+        if self.with_names(facts.forks):
+            return UNKNOWN
+        parts = self.with_names(facts.parts).values()
+        found = {*own, *(version for versions in parts for version in versions)}
+        return UNKNOWN if len(found) > 1 else next(iter(found), None)
 
 
 class Copy:
     """One copy of a library on disk, and the metadata around it."""
 
     def __init__(self, spec: ModuleSpec) -> None:
+        self.library = spec.name
         self.is_namespace = not spec.has_location and spec.submodule_search_locations is not None
-        # Its folders, or the file of a library that is a single module.
-        self.roots = [_absolute(path) for path in spec.submodule_search_locations or ()]
-        if spec.has_location and spec.origin and not self.roots:
-            self.roots = [_absolute(spec.origin)]
-        self._listings: dict[str, list[str]] = {}
+        self.roots = module_files.roots_of(spec)
+        self._folders: dict[str, Folder] = {}
         self._versions: dict[str, str | None] = {}
+        self._neighbours: dict[str, str | None] = {}
 
     def contains(self, path: str) -> bool:
-        return any(_is_inside(path, root) for root in self.roots)
+        return any(disk.is_inside(path, root) for root in self.roots)
 
     def version(self, distribution: str) -> str | None:
         """None where no metadata belongs to this copy, or where it contradicts itself."""
         if distribution not in self._versions:
-            self._versions[distribution] = self._find_version(distribution)
+            found = self._find_version(normalize(distribution))
+            self._versions[distribution] = None if found is UNKNOWN else found
         return self._versions[distribution]
 
     def neighbour_version(self, distribution: str) -> str | None:
-        """The version of another distribution: the first on sys.path."""
-        for folder in _search_path():
-            if versions := self._versions_in(folder, distribution):
-                return versions[0] if len(versions) == 1 else None
-        return None
+        """Of another distribution, the first on sys.path. None if it is absent, or else UNKNOWN."""
+        if distribution not in self._neighbours:
+            self._neighbours[distribution] = self._find_neighbour(normalize(distribution))
+        return self._neighbours[distribution]
 
-    def _find_version(self, distribution: str) -> str | None:
+    def _folder(self, path: str) -> Folder:
+        if path not in self._folders:
+            self._folders[path] = Folder(path)
+        return self._folders[path]
+
+    def _find_neighbour(self, name: str) -> str | None:
+        import_name = name.replace("-", "_")
+        facts = _facts(import_name)
+        is_importable = False
+        for path in _search_path():
+            folder = self._folder(path)
+            if version := folder.version(name, facts):
+                return version
+            if name in folder.eggs or folder.is_archive:
+                from .metadata import version_in
+
+                if version := version_in(name, [path]):
+                    return version
+            if import_name in folder.names:  # a source tree, or a fork of another name
+                is_importable |= disk.is_file(f"{path}/{import_name}/__init__.py")
+        return UNKNOWN if is_importable else None
+
+    def _find_version(self, name: str) -> str | None:
+        facts = _facts(self.library)
         for root in self.roots:
-            versions = self._versions_above(root, distribution) or self._versions_above(
-                os.path.realpath(root), distribution
-            )
-            if versions:
-                return versions[0] if len(versions) == 1 else None
-        return self._version_from_metadata(distribution)
+            if version := self._version_above(root, name, facts):
+                return version
+        import os
 
-    def _versions_above(self, path: str, distribution: str) -> list[str]:
-        while (parent := os.path.dirname(path)) != path:
-            if versions := self._versions_in(parent, distribution):
-                return versions
-            path = parent
-        return []
+        for root in self.roots:
+            if version := self._version_above(os.path.realpath(root), name, facts):
+                return version
+        parents = [disk.parent(root) for root in self.roots]
+        if not any(
+            name in folder.versions or name in folder.eggs or folder.is_archive
+            for folder in map(self._folder, [*parents, *_search_path()])
+        ):
+            return None
+        from .metadata import editable_version, version_in
 
-    def _versions_in(self, folder: str, distribution: str) -> list[str]:
-        if folder not in self._listings:
-            self._listings[folder] = [n for n in _list(folder) if n.endswith(".dist-info")]
-        wanted = normalize(distribution)
-        found = set()
-        for entry in self._listings[folder]:
-            name, _, version = entry.removesuffix(".dist-info").rpartition("-")
-            if normalize(name) == wanted:
-                found.add(version)
-        return sorted(found)
+        return editable_version(name, self.roots, _search_path()) or version_in(name, parents)
 
-    def _version_from_metadata(self, distribution: str) -> str | None:
-        """The slow way, for editable installs, zip archives and egg-info."""
-        # The standard library's: importing the backport changes sys.meta_path.
-        from importlib.metadata import distributions
-
-        parents = [os.path.dirname(root) for root in self.roots]
-        try:
-            for found in distributions(name=distribution, path=_search_path()):
-                if any(self._is_editable_source(found, root) for root in self.roots):
-                    return found.metadata["Version"]
-            for found in distributions(name=distribution, path=parents):
-                return found.metadata["Version"]
-        except (OSError, ValueError, LookupError, TypeError, AttributeError, DeprecationWarning):
-            return None  # Corrupt metadata tells no version.
+    def _version_above(self, path: str, name: str, facts: Library) -> str | None:
+        while disk.SEP in path and (path := disk.parent(path)):
+            if version := self._folder(path).version(name, facts):
+                return version
         return None
 
-    @staticmethod
-    def _is_editable_source(found: Distribution, root: str) -> bool:
-        import json
-        from urllib.parse import unquote, urlsplit
 
-        origin = json.loads(found.read_text("direct_url.json") or "{}")
-        if not origin.get("dir_info", {}).get("editable"):
-            return False
-        project = unquote(urlsplit(origin["url"]).path)
-        return _is_inside(root, project.lstrip("/") if os.name == "nt" else project)
+def find_copy(library: str) -> Copy | None:
+    """The copy that is imported, or that `import` would find."""
+    spec = module_files.find_library(library)
+    return Copy(spec) if spec else None
 
 
-def normalize(distribution: str) -> str:
-    return distribution.lower().replace("-", "_").replace(".", "_")
+def _facts(library: str) -> Library:
+    return library_files.library_in(f"{entries.sources()[0]}{disk.SEP}{library}")
 
 
 def _search_path() -> list[str]:
-    return [_absolute(entry) for entry in sys.path if isinstance(entry, str)]
-
-
-def _absolute(path: str) -> str:
-    try:
-        return os.path.abspath(path)
-    except OSError:  # The working directory was deleted.
-        return path
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    return any(
-        (resolve(path) + os.sep).startswith(resolve(folder).rstrip(os.sep) + os.sep)
-        for resolve in (_absolute, os.path.realpath)
-    )
+    return [disk.absolute(entry) for entry in sys.path if isinstance(entry, str)]

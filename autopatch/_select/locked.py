@@ -2,59 +2,61 @@
 
 from __future__ import annotations
 
-from .._catalogue import lockfile as _lockfile
-from .._catalogue.entries import Entry
+from .._catalogue import lockfile
 from .._catalogue.hashes import content_hashes
-from .decide import Selection, decide, judge
-from .installed import Copy
+from .decide import decide, decide_unread
 from .record import Record
-from .settings import Settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .._catalogue.entries import Entry
+    from .installed import Copy
+    from .settings import Settings
 
 
-def select_under_lock(
-    library: str, copy: Copy | None, entries: list[Entry], settings: Settings, path: str
-) -> Selection:
-    selection = Selection(library, copy, [])
-    mismatches = selection.lock_mismatches
-    unreadable = False
+def decide_under_lock(
+    library: str, copy: Copy | None, entries: list[Entry], settings: Settings
+) -> tuple[list[Record], list[str]]:
+    """The records, and how they differ from the lock."""
+    path = settings.lock or ""
+    records: list[Record] = []
+    mismatches: list[str] = []
     try:
-        locked = _lockfile.read(path)
-    except _lockfile.LockError as error:
-        locked, unreadable = {}, True
-        mismatches.append(f"{error}, so no patch is applied")
+        lock = lockfile.read(path)
+    except lockfile.LockError as error:
+        problem = f"{error}, so no patch is applied"
+        for entry in entries:
+            idle = decide_unread(entry, copy, settings)
+            records.append(idle or _barred(entry, copy, problem))
+        return records, [problem]
 
-    locked = {name: line for name, line in locked.items() if name.partition(".")[0] == library}
-    hashes = content_hashes(entry for entry in entries if entry.id in locked)
+    locked = {name: line for name, line in lock.patches.items() if name.startswith(f"{library}.")}
+    hashes = content_hashes((entry for entry in entries if entry.id in locked), lock.format)
     for entry in entries:
-        if copy is None or settings.disable.match(entry.id):
+        is_locked = entry.id in locked
+        idle = decide_unread(entry, copy, settings)
+        is_off = bool(idle and idle.state in ("absent", "disabled") and not idle.awaits_opt_in)
+        if is_locked and locked[entry.id][1] == hashes[entry.id]:
             record = decide(entry, copy, settings)
-        elif unreadable:
-            record = Record(entry, copy).settle("disabled", mismatches[0])
-        elif entry.id in locked and locked[entry.id][1] == hashes[entry.id]:
-            record = decide(entry, copy, settings)
-        elif entry.id not in locked and (idle := judge_unread(entry, copy, settings)):
+        elif idle and (is_off or not is_locked):
             record = idle
         else:
-            change = "has changed since it was locked" if entry.id in locked else "is not locked"
-            record = Record(entry, copy).settle("disabled", f"it {change} in {path}")
-            record.is_barred = True
+            change = "has changed since it was locked" if is_locked else "is not locked"
+            record = _barred(entry, copy, f"it {change} in {path}")
             mismatches.append(f"{entry.id} {change}, and is not applied")
-        selection.records.append(record)
+        records.append(record)
 
-        if entry.id in locked and (copy is None or record.patch):
+        if is_locked and (copy is None or (record.declaration and not is_off)):
             before = locked[entry.id][0]
-            now = (record.version or _lockfile.NO_VERSION) if copy else "not installed"
+            now = (record.version or lockfile.NO_VERSION) if copy else "not installed"
             moved = f"{library} was {before} when it was locked, and is {now}"
             if before != now and moved not in mismatches:
                 mismatches.append(moved)
     mismatches.extend(f"{name} is locked, but is gone" for name in locked if name not in hashes)
-    return selection
+    return records, mismatches
 
 
-def judge_unread(entry: Entry, copy: Copy, settings: Settings) -> Record | None:
-    """The record of a patch whose text alone shows that it is not selected. It needs no line."""
-    from .._catalogue.declared import declaration
-
-    patch = declaration(entry)
-    record = patch and judge(Record(entry, copy), patch, copy, settings)
-    return record if record and not record.selected else None
+def _barred(entry: Entry, copy: Copy | None, reason: str) -> Record:
+    record = Record(entry, copy).settle("disabled", reason)
+    record.is_barred = True
+    return record

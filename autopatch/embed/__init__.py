@@ -10,7 +10,7 @@ from ._errors import EmbedError
 from ._files import read_input, write_output
 from ._image import add_image, symbol_names
 
-__all__ = ["EmbedError", "embed_cubin"]
+__all__ = ["EmbedError", "embed_cubin", "symbol_names"]
 
 
 def embed_cubin(

@@ -7,7 +7,7 @@ from array import array
 from math import gcd
 from operator import attrgetter
 
-from .. import elf as _elf
+from .. import elf
 from ..elf import ElfError, Section
 
 SHT_PROGBITS = 1
@@ -32,12 +32,12 @@ class RelocatableObject:
 
     def __init__(self, data: bytes) -> None:
         _refuse_other_formats(data)
-        self.sections = _elf.read_sections(data)
-        self._header = _elf.read_header(data)
+        self.sections = elf.read_sections(data)
+        self._header = elf.read_header(data)
         _check_header(self._header)
         _check_sections(self.sections)
         self.input_section_count = len(self.sections)
-        self._names_index = _elf.name_table_index(self._header, self.sections)
+        self._names_index = elf.name_table_index(self._header, self.sections)
         self._data = data
         self._view = memoryview(data)
         self._changed: dict[Section, bytes] = {}
@@ -60,7 +60,7 @@ class RelocatableObject:
         """The string table at `index`, with whatever has been added to it."""
         if index < len(self.sections) and self.sections[index] in self._changed:
             return self._changed[self.sections[index]]
-        return _elf.read_strings(self._data, self.sections, index)
+        return elf.read_strings(self._data, self.sections, index)
 
     def add_string(self, index: int, string: bytes) -> int:
         """The offset of `string` in the string table at `index`, which gains it if need be."""
@@ -91,7 +91,7 @@ class RelocatableObject:
     def lay_out(self) -> list[bytes | memoryview]:
         """The new file, in pieces: unchanged sections are not copied. Call it once, last."""
         chunks: list[bytes | memoryview] = []
-        position = _elf.HEADER.size
+        position = elf.HEADER.size
         for section in self._file_order:
             # Only as aligned as it was in the input, or a declared alignment of 2**40 would be
             # written out as padding. The linker goes by the declared one either way.
@@ -108,7 +108,7 @@ class RelocatableObject:
         self.sections[0].size = count if extended else 0
         header = self._header._replace(shoff=position + padding, shnum=0 if extended else count)
         table = b"".join(map(Section.pack, self.sections))
-        return [_elf.HEADER.pack(*header), *chunks, bytes(padding), table]
+        return [elf.HEADER.pack(*header), *chunks, bytes(padding), table]
 
 
 def unpack_words(data: bytes) -> array[int]:
@@ -135,7 +135,7 @@ def _refuse_other_formats(data: bytes) -> None:
         raise ElfError("an archive, not a relocatable object")
 
 
-def _check_header(header: _elf.Header) -> None:
+def _check_header(header: elf.Header) -> None:
     if header.type != _ET_REL:
         kind = _OTHER_FILE_TYPES.get(header.type, f"ELF of type {header.type}")
         raise ElfError(f"{kind}, not a relocatable object")
@@ -146,7 +146,7 @@ def _check_header(header: _elf.Header) -> None:
 
 
 def _check_sections(sections: list[Section]) -> None:
-    if not sections or sections[0].type != _elf.SHT_NULL:
+    if not sections or sections[0].type != elf.SHT_NULL:
         raise ElfError("damaged: the section table is missing, or lacks its null entry")
     count = len(sections)
     names = sections[0].name_table
@@ -161,7 +161,7 @@ def _check_sections(sections: list[Section]) -> None:
 
 def _in_file_order(sections: list[Section]) -> list[Section]:
     """Those that take up bytes. Overlaps are refused: written out, they could dwarf the input."""
-    end = _elf.HEADER.size
+    end = elf.HEADER.size
     ordered = []
     for section in sections[1:]:
         if section.file_size:

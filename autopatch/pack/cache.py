@@ -85,8 +85,9 @@ def open_cache(path: str) -> Iterator[Cache]:
             # A missing column is reported as such, even if no row comes to be fetched.
             connection.execute(_CODE, (None,))
             yield Cache(connection)
-    except sqlite3.Error as error:
-        cause = str(error)
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        # sqlite3 cannot decode an error message that quotes a damaged schema.
+        cause = "its schema is damaged" if isinstance(error, ValueError) else str(error)
         if "readonly" in cause:
             cause += " (SQLite needs to create its own files beside it)"
         raise PackError(f"cannot read {path} as ZLUDA's cache: {cause}") from error

@@ -30,7 +30,7 @@ def test_the_lock_lists_the_selected_patches_in_order(toy):
     toy.patch("elsewhere.fix")
     toy.cli("lock")
     header, _, *lines = (toy.cwd / "autopatch.lock").read_text().splitlines()
-    assert header == "autopatch-lock 1"
+    assert header == "autopatch-lock 2"
     assert [line.split()[:2] for line in lines] == [
         ["toylib.another", "1.0"],
         ["toylib.fix", "1.0"],
@@ -49,8 +49,8 @@ CHANGES = {
         PATCHED,
     ),
     "edited": (lambda box: box.patch(body=LOUD + FIX), "toylib.fix has changed", UNPATCHED),
-    "helper": (
-        lambda box: write(box.catalogue / "toylib/helper.py", ""),
+    "data": (
+        lambda box: write(box.catalogue / "toylib/fix/table.json", ""),
         "toylib.fix has changed",
         UNPATCHED,
     ),
@@ -92,7 +92,7 @@ def test_turning_a_locked_patch_off_is_allowed_but_differs(locked):
         (None, "No such file"),
         (b"", "does not start with"),
         (b"\xff\xfe\x00", "cannot be read"),
-        (b"autopatch-lock 2\n", "needs a newer autopatch"),
+        (b"autopatch-lock 3\n", "needs a newer autopatch"),
         (b"autopatch-lock 1\n<<<<<<< HEAD\n", "line 2"),
         (b"autopatch-lock 1\ntoylib.fix 1.0 sha256:abc", "line 2"),
         pytest.param(b"#" * (5 << 20), "larger than 4 MiB", id="huge"),

@@ -99,8 +99,10 @@ def test_the_digest_covers_ids_contents_and_helpers(toy):
     digests = [toy.output(DIGEST), toy.output(DIGEST, AUTOPATCH_DISABLE="toylib.fix")]
     toy.patch(body=FIX + "# edited")
     digests.append(toy.output(DIGEST))
-    write(toy.catalogue / "toylib/helper.py", "")
-    digests.append(toy.output(DIGEST))
+    toy.patch(body="from .. import helper" + FIX)
+    for text in ("", "# edited"):
+        write(toy.catalogue / "toylib/helper.py", text)
+        digests.append(toy.output(DIGEST))
     (toy.catalogue / "toylib/fix").rename(toy.catalogue / "toylib/renamed")
     digests.append(toy.output(DIGEST))
     assert len(set(digests)) == len(digests)

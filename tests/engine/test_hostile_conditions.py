@@ -60,7 +60,15 @@ def test_a_dependency_is_missing_or_broken(toy, damage):
 
 
 @pytest.mark.parametrize(
-    "gone", ["_runtime/loader.py", "_runtime/engine.py", "_patch/changes.py", "__init__.py", ""]
+    "gone",
+    [
+        "_base/importer.py",
+        "_runtime/loader.py",
+        "_runtime/engine.py",
+        "_patch/changes.py",
+        "__init__.py",
+        "",
+    ],
 )
 def test_a_half_removed_install(toy, gone):
     (toy.site / "dependencies.pth").unlink()  # It leads to another copy of autopatch.

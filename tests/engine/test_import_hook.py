@@ -83,12 +83,12 @@ def test_the_real_loader_stays_visible(toy):
 )
 def test_tracebacks_and_warnings_look_the_same(toy, body, expected):
     toy.toylib(ops=f"{OPS}\n{body}")
-    assert expected in toy.same_without_hook("import toylib").stderr
+    assert expected in toy.same_without_hook("import toylib", exits=None).stderr
 
 
 def test_a_missing_watched_library_raises_as_usual(box):
     box.patch()
-    assert "No module named 'toylib'" in box.same_without_hook("import toylib").stderr
+    assert "No module named 'toylib'" in box.same_without_hook("import toylib", exits=1).stderr
 
 
 def test_find_spec_imports_and_patches_nothing(toy):
@@ -118,6 +118,17 @@ def test_a_spec_that_is_executed_later(toy, lazy):
         print("toylib.ops" in sys.modules, module.scale(-1), type(module.__loader__).__name__)
     """
     assert toy.output(code).split() == [str(not lazy), PATCHED, "SourceFileLoader"]
+
+
+def test_a_loader_that_is_taken_before_its_module_is_made(toy):
+    code = """
+        import importlib.util, sys
+        spec = importlib.util.find_spec("toylib")
+        run = spec.loader.exec_module
+        run(sys.modules.setdefault("toylib", importlib.util.module_from_spec(spec)))
+        print(sys.modules["toylib"].scale(-1))
+    """
+    assert toy.output(code) == PATCHED
 
 
 def test_reload_patches_the_new_function_once(box):
@@ -176,13 +187,14 @@ def test_a_namespace_package(box):
     box.library("toylib", "1.0", {"toylib/ops.py": OPS})
     box.patch(body=FIX + MARK.format("toylib"))
     assert box.output("import toylib.ops; print(toylib.ops.scale(-1), toylib.marked)") == "-2 1"
-    box.same_without_hook("""
+    done = box.same_without_hook("""
         import importlib.util
         print(importlib.util.find_spec("toylib").loader)
         import toylib
         print(type(toylib.__loader__), toylib.__loader__ is toylib.__spec__.loader, toylib.__file__)
         print(type(importlib.reload(toylib).__loader__), list(toylib.__path__))
     """)
+    assert done.stdout.count("NamespaceLoader") == 2
 
 
 def test_a_stray_folder_with_a_librarys_name_is_no_library(box):
@@ -206,7 +218,8 @@ def test_extension_and_built_in_modules(box, name):
     box.toylib()
     box.patch(body=MARK.format(name))
     assert box.output(f"import toylib, {name}; print({name}.marked)") == "1"
-    box.same_without_hook(f"import toylib, {name}; print(type({name}.__loader__))")
+    done = box.same_without_hook(f"import toylib, {name}; print({name}.__loader__.__module__)")
+    assert done.stdout.startswith("_frozen_importlib")
 
 
 def test_a_module_run_with_dash_m(toy):
@@ -223,7 +236,7 @@ CLAIMS_EVERYTHING = """
 """
 
 
-def test_a_finder_put_in_front_is_overtaken_and_still_serves(toy):
+def test_a_finder_put_in_front_keeps_its_place_and_still_serves(toy):
     code = f"""{CLAIMS_EVERYTHING}
     class Loud(Greedy):
         def find_spec(self, name, *rest):
@@ -312,16 +325,17 @@ def test_after_file_patches_each_copy_under_any_name(box):
     assert box.output(code).split() == ["True", "True", "False", "False", "False"]
 
 
-def test_a_file_run_by_its_location_passes_no_finder(box):
+def test_a_file_run_by_its_location_is_patched(box):
     box.toylib(**{"hopper/ops/mm": "GUARDED = False"})
     box.patch(body=BACK_END)
     code = """
         import importlib.util, toylib
         path = toylib.__path__[0] + "/hopper/ops/mm.py"
         spec = importlib.util.spec_from_file_location("mm", path)
-        spec.loader.exec_module(importlib.util.module_from_spec(spec))
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
     """
-    assert box.state(code) == "pending"
+    assert box.state(code) == "applied"
 
 
 def test_another_copy_imported_later_is_judged_afresh(toy):

@@ -5,7 +5,7 @@ import itertools
 import pytest
 from packaging import specifiers, version
 
-from autopatch._base import versions as _versions
+from autopatch._base import versions
 
 RELEASES = ["0", "1", "1.0", "1.0.1", "1.4", "1.4.0.1", "1.10", "2.0", "1!0.5"]
 SUFFIXES = ["", "a0", "b2", "rc1", ".post0", ".post2", ".dev0", "rc1.dev3", ".post1.dev1", "+cu128"]
@@ -19,9 +19,9 @@ def theirs(text):
 
 def test_order_and_finality():
     for a, b in itertools.product(TEXTS, repeat=2):
-        assert (_versions.Version(a).key < _versions.Version(b).key) == (theirs(a) < theirs(b))
+        assert (versions.Version(a).key < versions.Version(b).key) == (theirs(a) < theirs(b))
     for text in TEXTS:
-        assert _versions.Version(text).is_final == (not theirs(text).is_prerelease)
+        assert versions.Version(text).is_final == (not theirs(text).is_prerelease)
 
 
 def test_specifiers_on_final_releases():
@@ -29,12 +29,17 @@ def test_specifiers_on_final_releases():
     clauses = [a + b for a, b in itertools.product(["==", "!=", "<", "<=", ">", ">="], bounds)]
     clauses += [f"{op}{release}.*" for op in ("==", "!=") for release in RELEASES]
     clauses += [f"~={release}" for release in RELEASES if "." in release] + [">= 1, <2,!=1.4", ""]
+    clauses += [f"==={text}" for text in ("1", "1.0", "1.4", "1.0.post0", "1.4+cu128")]
     finals = [text for text in TEXTS if not theirs(text).is_prerelease]
     for clause, text in itertools.product(clauses, finals):
+        if "===" in clause and text in SPELLINGS:
+            continue  # Only some releases of packaging normalize the version first.
         if clause.startswith(">") and theirs(text).is_postrelease and clause[-3:] in ("ev0", "rc1"):
             continue  # packaging's own answer for `>1rc1` and 1.post0 differs between its releases
-        expected = specifiers.SpecifierSet(clause).contains(theirs(text))
-        assert _versions.Specifier(clause).admits(_versions.Version(text)) == expected, (
+        expected = specifiers.SpecifierSet(clause).contains(
+            text if "===" in clause else theirs(text)
+        )
+        assert versions.Specifier(clause).admits(versions.Version(text)) == expected, (
             clause,
             text,
         )
@@ -42,10 +47,14 @@ def test_specifiers_on_final_releases():
 
 @pytest.mark.parametrize("text", ["", "unknown", "1..2", "1.", "1.0x", "1.0.dev1a1", "1.0 2", "²"])
 def test_what_is_no_version(text):
-    assert _versions.parse(text) is None
+    assert versions.parse(text) is None
 
 
-@pytest.mark.parametrize("text", ["1.0", "=1", ">=1.*", "~=1", ">=1 <2", "==x"])
+@pytest.mark.parametrize(
+    "text", ["1.0", "=1", ">=1.*", "~=1", ">=1 <2", "==x", "==1-1.*", "!=1rc1.*", "==1+a.*"]
+)
 def test_what_is_no_specifier(text):
+    with pytest.raises(specifiers.InvalidSpecifier):
+        specifiers.SpecifierSet(text)
     with pytest.raises(ValueError, match="PEP 440"):
-        _versions.Specifier(text)
+        versions.Specifier(text)

@@ -5,7 +5,7 @@ import importlib
 import pytest
 from libraries.cutlass_setup import cute, cutlass, skip_unless_selected
 
-from autopatch import elf as _elf
+from autopatch import elf
 
 pytest.importorskip("tvm_ffi")
 
@@ -66,12 +66,12 @@ def load(tmp_path, monkeypatch):
 
 
 def text_sections(image):
-    return [section for section in _elf.read_sections(image) if section.name == b".text"]
+    return [section for section in elf.read_sections(image) if section.name == b".text"]
 
 
 def with_header(image, section):
     start = section.header_offset
-    return image[:start] + section.pack() + image[start + _elf.SECTION_HEADER.size :]
+    return image[:start] + section.pack() + image[start + elf.SECTION_HEADER.size :]
 
 
 @pytest.mark.parametrize("enable_tvm_ffi", [True, False])
@@ -83,7 +83,7 @@ def test_only_the_flags_of_the_second_text_section_change(load, exported, enable
 
 
 def test_a_third_text_section_is_repaired_too(load, exported):
-    (other,) = [s for s in _elf.read_sections(exported) if s.name == b".fini_array"]
+    (other,) = [s for s in elf.read_sections(exported) if s.name == b".fini_array"]
     other.name_offset = text_sections(exported)[0].name_offset
     image, _ = load(with_header(exported, other))
     assert [section.flags for section in text_sections(image)] == [6, 6, 6]

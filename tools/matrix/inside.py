@@ -12,47 +12,46 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from autopatch._inspect import require as _require
-from autopatch._inspect import survey as _survey
-from autopatch._inspect import verification as _verification
-from autopatch._select import decide as _selection
+from autopatch._base.versions import parse
+from autopatch._inspect import require, survey, verification
+from autopatch._select import decide
+
+_ANSWERS = {"applied": "faulty", "unaffected": "sound", "untested": "cannot tell"}
 
 
 def declared(library: str) -> dict[str, Any]:
     found = {}
-    for record in _survey.selection_of(library).records:
-        patch, copy = record.patch, record.copy
+    for record in survey.selection_of(library).records:
+        patch, copy = record.declaration, record.copy
         if patch is None or copy is None:
             sys.exit(f"{record.entry.id} is {record.state}: {record.reason}")
         found[record.entry.name] = {
-            "affected": _selection.is_affected(patch, record.version)
+            "affected": patch.is_affected(parse(record.version))
             and all(
-                _selection.requirement_is_met(patch, name, copy.neighbour_version(name))
-                for name in patch.requires
+                patch.is_met(name, parse(copy.neighbour_version(name))) for name in patch.requires
             ),
-            "selected": _verification.would_be_applied(record),
+            "selected": verification.would_be_applied(record),
             "probing": record.probing,
-            "has_probe": patch._probe is not None,
+            "has_probe": patch.has_probe,
         }
     return found
 
 
 def probed(library: str, prelude: str) -> dict[str, Any]:
     os.environ["AUTOPATCH_ENABLE"] = library
-    by_version = _selection.why_version_cannot_tell
-    vars(_selection)["why_version_cannot_tell"] = lambda patch, *rest: (
-        "the matrix asks" if patch._probe else by_version(patch, *rest)
+    by_version = decide.why_version_cannot_tell
+    vars(decide)["why_version_cannot_tell"] = lambda patch, *rest: (
+        "the matrix asks" if patch.has_probe else by_version(patch, *rest)
     )
+    vars(decide)["_is_forced"] = lambda *arguments: False
     exec(prelude, {})
-    records = _survey.selection_of(library).records
-    problems = {record.entry.id: _require.bring_into_force(record.entry) for record in records}
-    found = {}
-    for record in _survey.selection_of(library).records:
-        if record.state == "failed" or (problems[record.entry.id] and not record.outcomes):
-            found[record.entry.name] = f"no answer: it {problems[record.entry.id]}"
-        else:
-            found[record.entry.name] = "faulty" if record.state == "applied" else "sound"
-    return found
+    records = survey.selection_of(library).records
+    problems = {record.entry.id: require.bring_into_force(record.entry) for record in records}
+    return {
+        record.entry.name: _ANSWERS.get(record.state)
+        or f"no answer: it {problems[record.entry.id]}"
+        for record in survey.selection_of(library).records
+    }
 
 
 if __name__ == "__main__":

@@ -64,11 +64,11 @@ def repair_before_linking(export: ModuleType) -> None:
 
 def with_executable_text(image: bytes) -> bytes | None:
     """A copy whose later `.text` sections are code too, or None if there is no second one."""
-    from autopatch import elf as _elf
+    from autopatch import elf
 
     try:
-        sections = _elf.read_sections(image)
-    except _elf.ElfError:
+        sections = elf.read_sections(image)
+    except elf.ElfError:
         return None  # The linker has its own words for that, and a `.so` arrives as no bytes.
     duplicates = [section for section in sections if section.name == b".text"][1:]
     if not duplicates:

@@ -64,7 +64,7 @@ def runs_ld_and_objcopy(module: ModuleType) -> bool:
 
 @patch.around("tvm_ffi.utils.embed_cubin")
 def replace_tool(tool: ModuleType, run: Callable[[], object]) -> None:
-    from autopatch._cli.embed_cubin import main as our_main
+    from autopatch.embed.command import main as our_main
     from autopatch.embed import embed_cubin as our_embed_cubin
 
     def command() -> int:

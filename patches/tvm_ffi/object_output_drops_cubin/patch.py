@@ -56,7 +56,7 @@ def embed_in_objects(extension: ModuleType) -> None:
 
 
 def _embed_step(name: str, source: str, target: str) -> str:
-    from autopatch.embed._image import symbol_names
+    from autopatch.embed import symbol_names
 
     symbol_names(name)  # refuses a name that ninja or the shell would read as more than a word
     return f"\nbuild {target}: embed_cubin {source}\n  cubin = {name}.cubin\n  name = {name}\n"

@@ -51,7 +51,7 @@ def load_by_content(extension: ModuleType) -> None:
 def _path_that_loads_afresh(path: str) -> str:
     from hashlib import sha256
 
-    from autopatch._base.atomic import write_atomically
+    from autopatch import write_atomically
 
     try:
         with open(path, "rb") as file:

@@ -1,0 +1,74 @@
+"""The real file system, also while a test has mocked `os` or `open`."""
+
+from __future__ import annotations
+
+from .. import _bootstrap, _builtins, _list, _system
+
+SEP: str = _bootstrap._bootstrap_external.path_sep
+names_in = _list
+system = _system
+_open = _builtins["open"]
+_KIND, _FOLDER, _FILE = 0o170000, 0o040000, 0o100000
+
+
+def read(path: str, most: int = -1) -> bytes:
+    with _open(path, "rb", 0 if most < 0 else -1) as file:
+        data: bytes = file.read(most)
+    return data
+
+
+def exists(path: str) -> bool:
+    """Also true of a link that leads nowhere."""
+    return _kind(path, follow=False) is not None
+
+
+def is_file(path: str) -> bool:
+    return _kind(path) == _FILE
+
+
+def is_folder(path: str) -> bool:
+    return _kind(path) == _FOLDER
+
+
+def _kind(path: str, follow: bool = True) -> int | None:
+    try:
+        mode: int = _system.stat(path, follow_symlinks=follow).st_mode
+    except (OSError, ValueError):
+        return None
+    return mode & _KIND
+
+
+def identity(path: str) -> object:
+    """Equal for two paths that lead to one file or folder."""
+    try:
+        status = _system.stat(path)
+    except (OSError, ValueError):
+        return path
+    return status.st_dev, status.st_ino
+
+
+def parent(path: str) -> str:
+    """Empty for the root."""
+    return path.replace("/", SEP).rstrip(SEP).rpartition(SEP)[0] or (SEP if path[1:] else "")
+
+
+def absolute(path: str) -> str:
+    """With no `.` and `..` in it. A relative path stays if the working directory was deleted."""
+    if not _bootstrap._bootstrap_external._path_isabs(path):
+        try:
+            path = f"{_system.getcwd()}{SEP}{path}"
+        except OSError:
+            return path
+    if "/." not in path and "//" not in path and path[-1] != "/" and SEP == "/":
+        return path
+    import os
+
+    return os.path.normpath(path)
+
+
+def is_inside(path: str, folder: str) -> bool:
+    wanted = identity(folder)
+    path = absolute(path)
+    while path and identity(path) != wanted:
+        path = parent(path) if SEP in path else ""
+    return bool(path)

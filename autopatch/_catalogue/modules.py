@@ -1,0 +1,113 @@
+"""The files of a catalogue as modules, loaded around the import system as the engine's are.
+
+Their names are the same in every process, so that pickle finds the classes that they define.
+"""
+
+from __future__ import annotations
+
+import sys
+from _thread import get_ident
+
+from .. import _bootstrap, _importer, _load, _locate
+from .._base import disk
+from . import snapshots
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+ROOT = "autopatch._patch_files"
+_load("_base.disk")  # which fills `_importer`, where a command has imported this module
+_engine: dict[str, Any] = _importer
+_packages: dict[str, str] = {}  # the name for each library's folder
+_modules: dict[str, Any] = {}
+_running: dict[tuple[str, int], Any] = {}
+
+
+def package_of(library_folder: str) -> str:
+    """Make a library's folder a package, so that `from .. import helper` works."""
+    if library_folder not in _packages:
+        library = library_folder.rpartition(disk.SEP)[2]
+        folders = [f"{source}{disk.SEP}{library}" for source in _locate()[0]]
+        folders[1:] = filter(disk.is_folder, folders[1:])
+        rank = folders.index(library_folder) if library_folder in folders else len(folders)
+        name = f"{ROOT}.{library}_{rank}"
+        while name in _packages.values():
+            name += "_"
+        _modules.setdefault(name, _engine["new_module"](name, folder=library_folder))
+        _packages.setdefault(library_folder, name)
+    name = _packages[library_folder]
+    sys.modules.setdefault(name, _modules[name])
+    return name
+
+
+def load(name: str, path: str | None = None) -> Any:
+    """A module or a package, run once. `path`, less `.py`, is given where the name is not it."""
+    turn = f"{name} {disk.system.getpid()}"  # A forked child waits for no thread of its parent.
+    if name not in _modules:
+        if (turn, get_ident()) in _running:
+            return _running[turn, get_ident()]  # Helpers may import each other.
+        parent, _, leaf = name.rpartition(".")
+        package = load(parent)
+        with _bootstrap._ModuleLockManager(turn):
+            if name not in _modules:
+                unpickled = sys.modules.get(name)
+                if unpickled is None or unpickled in _running.values():
+                    unpickled = _run(name, path or f"{package.__path__[0]}{disk.SEP}{leaf}", turn)
+                _modules[name] = vars(package)[leaf] = unpickled
+    sys.modules.setdefault(name, _modules[name])
+    return _modules[name]
+
+
+def _run(name: str, path: str, turn: str) -> Any:
+    folder = path if disk.is_folder(path) else None
+    file = f"{path}{disk.SEP}__init__.py"
+    if not (folder and disk.is_file(file)):
+        file = f"{path}.py"
+        if folder and not disk.is_file(file):
+            return _engine["new_module"](name, folder=folder)
+        folder = None
+    if not disk.exists(file):
+        raise ModuleNotFoundError(f"there is no {file}", name=name)
+    module = _engine["new_module"](name, file, folder)
+    module.__builtins__ = _builtins
+    sys.modules.setdefault("autopatch", _engine["root"])
+    sys.modules[name] = _running[turn, get_ident()] = module
+    try:
+        exec(_code_of(module), vars(module))
+    except BaseException:
+        sys.modules.pop(name, None)
+        if undo := getattr(vars(module).get("patch"), "_undo", None):
+            undo()
+        raise
+    finally:
+        del _running[turn, get_ident()]
+    return module
+
+
+def _code_of(module: Any) -> Any:
+    """A helper that a hook imports hours later is still the one that the digest describes."""
+    path = module.__file__
+    for folder, tree in snapshots.helper_trees.copy().items():
+        kept = tree.files.get(path.removeprefix(folder + disk.SEP).replace(disk.SEP, "/"))
+        if kept is not None and kept != disk.read(path):
+            return compile(kept, path, "exec", dont_inherit=True)
+    return module.__loader__.get_code(module.__name__)
+
+
+def _import(
+    name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+) -> Any:
+    if not level:
+        return _engine["builtins"]["__import__"](name, None, None, fromlist)
+    package = globals["__package__"].rsplit(".", level - 1)[0]
+    if package.count(".") <= ROOT.count("."):
+        raise ImportError("a relative import cannot leave the library's folder")
+    module = load(f"{package}.{name}" if name else package)
+    for item in fromlist or ():
+        if item != "*" and item not in vars(module) and "__path__" in vars(module):
+            vars(module)[item] = load(f"{module.__name__}.{item}")
+    return module
+
+
+_builtins = {**_engine["builtins"], "__import__": _import, "__lazy_import__": _import}

@@ -68,7 +68,7 @@ def test_the_access_time_exists_before_the_entry_does(tmp_path, monkeypatch):
     before_rename, rename = [], os.replace
 
     def replace(*paths):
-        before_rename.extend(names(tmp_path))
+        before_rename[:] = names(tmp_path)
         rename(*paths)
 
     monkeypatch.setattr(os, "replace", replace)
@@ -83,7 +83,23 @@ def test_a_file_system_that_cannot_rename_is_written_directly(tmp_path, monkeypa
     cache = LRUCache(str(tmp_path), max_size=max_size)
     cache.put("kernel", PROGRAM)
     assert cache.get("kernel") == PROGRAM
-    assert set(names(tmp_path)) <= {"kernel-atime", "kernel-cache"}
+    assert set(names(tmp_path)) <= {".partial-trial", "kernel-atime", "kernel-cache"}
+
+
+def test_a_store_that_cannot_rename_or_delete_keeps_no_second_copy(tmp_path, monkeypatch):
+    with monkeypatch.context() as store:
+        store.setattr(os, "replace", failing(errno.ENOSYS))
+        store.setattr(os, "unlink", failing(errno.EPERM))
+        for key in "abc":
+            LRUCache(str(tmp_path), max_size=NO_CAP).put(key, PROGRAM)
+    sizes = {name: (tmp_path / name).stat().st_size for name in names(tmp_path)}
+    assert sizes == {".partial-trial": 0} | {f"{key}-cache": len(PROGRAM) for key in "abc"}
+
+
+def test_a_file_system_without_fsync_is_still_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", failing(errno.EINVAL))
+    LRUCache(str(tmp_path), max_size=NO_CAP).put("kernel", PROGRAM)
+    assert (tmp_path / "kernel-cache").read_bytes() == PROGRAM
 
 
 def test_entries_get_ordinary_permissions_and_are_never_replaced(tmp_path):

@@ -91,6 +91,7 @@ def test_expon_ppf_shifts_and_scales_the_quantile():
     assert_close(jax.jit(stats.expon.ppf)(scale=scale, q=q, loc=loc), expected)
     gradients = jax.grad(stats.expon.ppf, (0, 1, 2))(0.5, 0.0, 2.0)
     assert_close(np.array(gradients), [4, 1, np.log(2)])
+    assert_close(jax.grad(stats.expon.ppf, 1)(0.5, 0.0), 1)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +101,12 @@ def test_standardize_is_finite_for_a_large_mean(options):
     x = 1000 + normal(16, 16, 16) / 1000
     assert np.isfinite(jax.nn.standardize(x, **options)).all()
     assert np.isfinite(jax.grad(lambda x: jax.nn.standardize(x, **options).sum())(x)).all()
+
+
+@pytest.mark.skipif(jax.__version_info__ >= (0, 8, 2), reason="upstream's fix clips every variance")
+def test_standardize_keeps_a_nan_that_rounding_did_not_cause():
+    assert np.isnan(jax.nn.standardize(np.float32([-1, 0, 1]), mean=5.0)).all()
+    assert np.isnan(jax.nn.standardize(np.uint8([100, 200]))).all()
 
 
 def test_lowering_standardize_gives_the_fixed_program():
@@ -148,6 +155,14 @@ def test_expm_is_accurate_in_double_precision(x64):
     assert_close(got, np.diag(np.exp([21.4, 1])), 1e-12)
 
 
+def test_expm_is_accurate_for_dense_matrices_of_any_norm():
+    dense = normal(100, 6, 6) * np.linspace(0.2, 6, 100, dtype="float32")[:, None, None]
+    batch = np.concatenate([dense, dense + dense.mT, dense - dense.mT, np.triu(dense)])
+    expected = scipy.linalg.expm(batch.astype(float))
+    errors = abs(np.asarray(jax.scipy.linalg.expm(batch)) - expected).max((1, 2))
+    assert (errors / abs(expected).max((1, 2))).max() < 2e-4
+
+
 def test_expm_has_an_accurate_gradient():
     def corner(t):
         return jax.scipy.linalg.expm(jnp.diag(jnp.array([t, 0])))[0, 0]
@@ -184,6 +199,28 @@ def test_take_counts_narrow_indices_from_the_end(dtype, length, mode):
 
 def test_take_counts_from_the_end_of_a_flattened_array():
     assert jnp.take(np.arange(400).reshape(20, 20), np.int8(-1)) == 399
+
+
+@pytest.mark.parametrize("dtype, length", [("int8", 300), ("int16", 70_000)])
+def test_every_way_of_indexing_counts_narrow_indices_from_the_end(dtype, length):
+    def ways(x, index):
+        pair = jnp.stack([index, index - 1])
+        return [
+            x[index],
+            x[pair],
+            x[:, None][index, 0],
+            x.at[index].set(0)[-2:],
+            x.at[pair].add(1)[-3:],
+            jax.lax.dynamic_index_in_dim(x, index),
+            jax.lax.dynamic_slice(x, pair[1:], (2,)),
+            jax.lax.dynamic_update_index_in_dim(x, 0, index, 0)[-2:],
+            jax.vmap(lambda each: jax.lax.dynamic_slice_in_dim(x, each, 1))(pair),
+        ]
+
+    x = jnp.arange(length)
+    got, expected = (jax.jit(ways)(x, np.array(-1, each)) for each in (dtype, "int32"))
+    assert [each.tolist() for each in got] == [each.tolist() for each in expected]
+    assert x[np.dtype(dtype).type(-1)] == x[jnp.array(-1, dtype)] == length - 1
 
 
 COUNTS = np.array([[[1, 2, 0], [0, 0, 4]], [[1, 1, 0], [2, 1, 1]]], "int32")
@@ -310,3 +347,110 @@ def test_widening_convolution_has_gradients_in_the_operands_type(dtype, groups):
     for got, wanted in zip(gradients(signals, kernel), expected, strict=True):
         assert got.dtype == dtype
         assert_close(got.astype("float32"), wanted, 1e-2)
+
+
+def test_padded_queries_give_zeros_without_key_lengths():
+    x, lengths = normal(2, 5, 2, 3), np.array([2, 4], "int32")
+    attend = jax.jit(lambda **k: jax.nn.dot_product_attention(x, x, x, is_causal=True, **k))
+    is_real = (np.arange(5) < lengths[:, None])[:, :, None, None]
+    assert_close(attend(query_seq_lengths=lengths), attend() * is_real)
+
+
+@pytest.mark.parametrize("name", ["log_softmax", "softmax", "logsumexp"])
+@pytest.mark.parametrize("where", [None, np.arange(100_000) >= 1000])
+def test_float16_sums_over_a_large_vocabulary_do_not_overflow(name, where):
+    logits = (normal(2, 100_000) * [[0.01], [3]]).astype("float16")
+
+    def first_and_gradient(x):
+        def last(x):
+            return getattr(jax.nn, name)(x, axis=-1, where=where).reshape(2, -1)[:, -1]
+
+        return last(x), jax.grad(lambda x: last(x).sum())(x)
+
+    got, expected = (jax.jit(first_and_gradient)(logits.astype(t)) for t in ("float16", "float32"))
+    for each, wanted in zip(got, expected, strict=True):
+        assert each.dtype == "float16"
+        np.testing.assert_allclose(np.float32(each), wanted, rtol=2e-2, atol=2e-7)
+
+
+def test_logsumexp_gives_masked_elements_no_gradient():
+    x, where = (
+        np.float32([[1, 1000, np.nan, 1], [-200, 5, np.inf, -200]]),
+        np.array([1, 0, 0, 1], bool),
+    )
+    got = jax.grad(lambda x: jax.nn.logsumexp(x, 1, where=where).sum())(x)
+    assert_close(got, [[0.5, 0, 0, 0.5]] * 2)
+
+
+@pytest.mark.parametrize("dtype, lowest", [("bfloat16", -60), ("float16", -9), ("float32", -60)])
+def test_expm1_has_a_gradient_far_below_zero(dtype, lowest):
+    x = jnp.linspace(lowest, 2, 200).astype(dtype)
+    got = jax.vmap(jax.grad(jnp.expm1))(x)
+    assert got.dtype == dtype
+    np.testing.assert_allclose(np.float32(got), np.exp(np.float32(x)), rtol=0.08)
+
+
+def test_gelu_has_a_finite_gradient_for_every_float16():
+    x = np.arange(2**16, dtype="uint16").view("float16")
+    x = x[np.isfinite(x)]
+    got = np.asarray(jax.jit(jax.vmap(jax.grad(jax.nn.gelu)))(x))
+    assert np.isfinite(got).all()
+    assert (got[abs(x) > 10] == (x[abs(x) > 10] > 0)).all()
+
+
+@pytest.mark.filterwarnings("ignore:jax.nn.one_hot input should be integer")
+@pytest.mark.parametrize(
+    "labels, classes",
+    [
+        (np.uint8([3, 255]), 600),
+        (np.int8([-1, 3]), 256),
+        (np.int16([1]), 70_000),
+        (np.array([256], jnp.bfloat16), 300),
+    ],
+)
+def test_one_hot_marks_only_the_label(labels, classes):
+    got = jax.jit(lambda x: jax.nn.one_hot(x, num_classes=classes, axis=0))(labels)
+    assert_close(got, np.arange(classes)[:, None] == labels.astype(int), 0)
+
+
+@pytest.mark.parametrize(
+    "dtype, density", [("bfloat16", False), ("float16", False), ("bfloat16", True)]
+)
+def test_histogram_counts_beyond_the_precision_of_its_values(dtype, density):
+    x = jnp.asarray(normal(20_000), dtype)
+    got, edges = jax.jit(lambda x: jnp.histogram(x, 4, (-2, 2), density=density))(x)
+    assert got.dtype == edges.dtype == dtype
+    assert_close(np.float32(got), np.histogram(np.float32(x), 4, (-2, 2), density=density)[0], 1e-2)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int32", "uint8"])
+def test_partition_puts_the_smallest_integer_first(dtype):
+    limits = np.iinfo(dtype)
+    x = np.array([limits.max, 3, limits.min, 1, limits.min], dtype)
+    for got in (jnp.partition(x, 2), x[np.asarray(jnp.argpartition(x, 2))]):
+        assert got[:3].tolist() == [limits.min, limits.min, 1]
+        assert sorted(got.tolist()) == sorted(x.tolist())
+
+
+def test_pad_gives_corners_the_value_of_the_later_axis():
+    x, widths = normal(2, 1, 3), ((1, 2), (0, 1), (2, 1))
+    assert_close(
+        jnp.pad(x, widths, constant_values=(1, 2)), np.pad(x, widths, constant_values=(1, 2))
+    )
+
+
+@pytest.mark.parametrize(
+    "counts", [np.uint8([200, 200, 1]), np.int8([100, 100, 7]), np.int16([30_000] * 3)]
+)
+def test_repeat_takes_counts_that_add_up_beyond_their_type(counts):
+    x, expected = np.arange(3), np.repeat(np.arange(3), counts)
+    traced = jax.jit(lambda counts: jnp.repeat(x, counts, total_repeat_length=len(expected)))
+    assert_close(traced(counts), expected, 0)
+
+
+def test_rayleigh_sample_is_zero_where_the_draw_is_zero():
+    key, shape = jax.random.key(0), (4000,)
+    is_zero = np.asarray(jax.random.uniform(key, shape, "bfloat16")) == 0
+    samples = np.float32(jax.random.rayleigh(key, 2.0, shape, "bfloat16"))
+    assert is_zero.any()
+    assert ((samples == 0) == is_zero).all()

@@ -26,10 +26,9 @@ WITHDRAWN = ("device_put_replicated", "device_put_sharded")
 
 @patch.probe
 def calls_a_withdrawn_name(module: ModuleType) -> bool:
-    if not hasattr(module, "replicate"):
-        return False
-    code = getattr(patch.original(module, "replicate"), "__code__", None)
-    return code is not None and "device_put_replicated" in code.co_names
+    return patch.finds(
+        module, "replicate", faulty="jax.device_put_replicated(", fixed="jax.device_put("
+    )
 
 
 @patch.after("flax.jax_utils")

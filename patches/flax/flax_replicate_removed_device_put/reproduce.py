@@ -6,7 +6,8 @@ one copy for each device, and prefetch_to_device yields the batches it was given
 """
 
 import os
-import sys
+
+from autopatch.reproducer import run
 
 os.environ.setdefault("JAX_PLATFORMS", "cpu")
 
@@ -31,11 +32,4 @@ def find_fault():
 
 
 if __name__ == "__main__":
-    try:
-        fault = find_fault()
-    except Exception as exc:
-        print(f"cannot tell: {exc!r}")
-        sys.exit(77)
-    if fault:
-        print(fault)
-        sys.exit(1)
+    run(find_fault)

@@ -8,12 +8,9 @@ The patch puts the name back in that module, which serves arrays and tracers ali
 
 from __future__ import annotations
 
-import sys
 from types import ModuleType
 
 from autopatch import Patch
-
-from .. import probing
 
 patch = Patch(
     kind="crash",
@@ -25,10 +22,14 @@ patch = Patch(
 
 @patch.probe
 def looks_in_the_old_module(module: ModuleType) -> bool:
-    methods = sys.modules.get("jax._src.numpy.array_methods")
-    old_module = sys.modules.get("jax._src.numpy.lax_numpy")
-    code = probing.code_of(patch, methods, "_argpartition")
-    return "lax_numpy.argpartition(" in code and not hasattr(old_module, "argpartition")
+    from jax._src.numpy import array_methods, lax_numpy
+
+    return not hasattr(lax_numpy, "argpartition") and patch.finds(
+        array_methods,
+        "_argpartition",
+        faulty="lax_numpy.argpartition(",
+        fixed="sorting.argpartition(",
+    )
 
 
 @patch.after("jax.numpy")

@@ -12,13 +12,11 @@ from __future__ import annotations
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
-
-from .. import probing
+from autopatch import CannotTell, Patch
 
 patch = Patch(
     kind="wrong-result",
-    affects=">=0.5,<0.8.2",
+    affects=">=0.4.34,<0.8.2",
     tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/32357",
 )
@@ -26,24 +24,32 @@ patch = Patch(
 
 @patch.probe
 def returns_before_the_window(module: ModuleType) -> bool:
-    return "andkv_seqlenisNone:returnlogits" in probing.code_of(patch, module, "_apply_masks")
+    if "local_window_size" not in patch.source(module, "_apply_masks"):
+        raise CannotTell("this attention has no window")
+    return patch.finds(
+        module,
+        "_apply_masks",
+        faulty="kv_seqlen is None: return logits",
+        fixed="local_window_size is None",
+    )
+
+
+def only_the_window_masks(
+    logits: Any, mask: Any, is_causal: bool, q_seqlen: Any, kv_seqlen: Any, window: Any
+) -> bool:
+    if window is None or is_causal or any(each is not None for each in (mask, q_seqlen, kv_seqlen)):
+        return False
+    # A window as long as the sequences hides nothing.
+    return not all(
+        isinstance(reach, int) and isinstance(length, int) and reach >= length - 1
+        for reach, length in zip(window, logits.shape[-2:], strict=False)
+    )
 
 
 @patch.after("jax._src.nn.functions")
 def apply_a_lone_window(module: ModuleType) -> None:
-    @patch.wrap(module, "_apply_masks")
-    def _apply_masks(
-        original: Any,
-        logits: Any,
-        mask: Any,
-        is_causal: bool,
-        q_seqlen: Any,
-        kv_seqlen: Any,
-        local_window_size: Any,
-    ) -> Any:
+    @patch.wrap(module, "_apply_masks", when=only_the_window_masks)
+    def _apply_masks(original: Any, /, logits: Any, mask: None, *rest: Any) -> Any:
         import numpy as np
 
-        unmasked = mask is None and q_seqlen is None and kv_seqlen is None and not is_causal
-        if unmasked and local_window_size is not None:
-            mask = np.True_
-        return original(logits, mask, is_causal, q_seqlen, kv_seqlen, local_window_size)
+        return original(logits, np.True_, *rest)

@@ -15,11 +15,9 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import probing
-
 patch = Patch(
     kind="crash",
-    affects=">=0.5,<0.11.2",
+    affects=">=0.4.31,<0.11.2",
     tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/issues/39880",
 )
@@ -27,8 +25,12 @@ patch = Patch(
 
 @patch.probe
 def reads_access_times_unchecked(module: ModuleType) -> bool:
-    code = probing.code_of(patch, getattr(module, "LRUCache", None), "_evict_if_needed")
-    return "atime_path.read_bytes()" in code and ".exists()" not in code and "except" not in code
+    return patch.finds(
+        module,
+        "LRUCache._evict_if_needed",
+        faulty="atime_path.read_bytes()",
+        fixed="atime_path.exists()",
+    )
 
 
 @patch.after("jax._src.lru_cache")

@@ -1,14 +1,16 @@
 """A write that stops half way spoils an entry of the persistent compilation cache for good.
 
 jax writes an entry under its final name, and never replaces one that exists. After a full disk or
-a killed worker, every later run reads the stump, warns, and compiles again.
+a killed worker, every later run reads the stump, warns, and compiles again. It was found by
+limiting the size of files during a write.
 
 The patch has jax write to a temporary file in the same folder, which is renamed once it is whole.
 The size check, the lock and the eviction are still jax's own. A killed worker leaves a file named
 `.partial-*`, which is never read; a cache with a size cap deletes it after an hour.
 
 Entries that are already torn stay torn: delete them once. Remote caches (`gs://`), and file
-systems that cannot rename, are written as before.
+systems that cannot rename, are written as before. One that cannot delete either, such as Mountpoint
+for S3, keeps one empty file, `.partial-trial`.
 """
 
 from __future__ import annotations
@@ -16,97 +18,70 @@ from __future__ import annotations
 import errno
 import os
 import time
-from types import ModuleType
 from typing import Any
 
 from autopatch import Patch
 
-from .. import probing
-
-patch = Patch(kind="wrong-result", affects=">=0.5", tested="0.12.1")
+patch = Patch(kind="wrong-result", affects=">=0.4.30", tested="0.12.1")
 
 PARTIAL_PREFIX = ".partial-"
 ABANDONED_AFTER_SECONDS = 3600
+UNSUPPORTED = (errno.ENOSYS, errno.EOPNOTSUPP, errno.EINVAL)
 
 
-@patch.probe
-def writes_to_the_final_name(module: ModuleType) -> bool:
-    code = probing.code_of(patch, getattr(module, "LRUCache", None), "put")
-    return "cache_path.write_bytes(" in code and "replace(" not in code and "rename(" not in code
+def write_whole(cache: Any, entry: Any, data: bytes) -> None:
+    """`entry` is a path of pathlib or of etils, whichever jax uses here."""
+    folder = str(cache.path)
+    # In an object store, an entry appears whole or not at all.
+    if not (os.path.isdir(folder) and can_rename(folder)):
+        entry.write_bytes(data)
+        return
+    if cache.eviction_enabled:
+        remove_abandoned_files(folder)
+    partial = partial_name(folder)
+    try:
+        write_durably(partial, data)
+        if cache.eviction_enabled and entry.name.endswith("-cache"):
+            # Eviction fails on an entry that lacks this file. jax fills it in next.
+            (cache.path / f"{entry.name.removesuffix('-cache')}-atime").write_bytes(b"")
+        os.replace(partial, entry)
+    finally:
+        remove(partial)
 
 
-@patch.after("jax._src.lru_cache")
-def write_then_rename(module: ModuleType) -> None:
-    entry_suffix, access_suffix = module._CACHE_SUFFIX, module._ATIME_SUFFIX
-
-    @patch.wrap(module.LRUCache, "put")
-    def put(original: Any, /, self: Any, key: str, *args: Any, **kwargs: Any) -> Any:
-        import copy
-
-        if not os.path.isdir(self.path):  # Remote: an object appears whole or not at all.
-            return original(self, key, *args, **kwargs)
-        access_time = None
-        if self.eviction_enabled:
-            access_time = self.path / f"{key}{access_suffix}"
-            remove_abandoned_files(self.path)
-        name = f"{key}{entry_suffix}"
-        # Other threads use the cache meanwhile. The copy shares its lock.
-        cache = copy.copy(self)
-        cache.path = Folder(self.path, name, Entry(self.path / name, access_time))
-        return original(cache, key, *args, **kwargs)
+def partial_name(folder: str) -> str:
+    return os.path.join(folder, PARTIAL_PREFIX + os.urandom(12).hex())
 
 
-class PathStandIn:
-    """Acts as a path of pathlib or of etils, whichever jax uses here."""
-
-    def __init__(self, path: Any) -> None:
-        self._path = path
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._path, name)
-
-    def __fspath__(self) -> str:
-        return str(self._path)
-
-
-class Folder(PathStandIn):
-    """The cache's folder, in which one name leads to `entry`."""
-
-    def __init__(self, path: Any, name: str, entry: Entry) -> None:
-        super().__init__(path)
-        self._name, self._entry = name, entry
-
-    def __truediv__(self, name: str) -> Any:
-        return self._entry if name == self._name else self._path / name
+def can_rename(folder: str) -> bool:
+    """Tried on an empty file of a fixed name, the most that stays if nothing can be deleted."""
+    trial, renamed = os.path.join(folder, f"{PARTIAL_PREFIX}trial"), partial_name(folder)
+    try:
+        open(trial, "xb").close()
+    except FileExistsError:
+        pass  # Another worker's, or an earlier run's. It serves as well.
+    try:
+        os.replace(trial, renamed)
+    except FileNotFoundError:
+        return True  # Another worker has just renamed it.
+    except OSError:
+        return False
+    remove(renamed)
+    return True
 
 
-class Entry(PathStandIn):
-    """An entry's file, which appears whole or not at all."""
-
-    def __init__(self, path: Any, access_time: Any) -> None:
-        super().__init__(path)
-        self._access_time = access_time
-
-    def write_bytes(self, data: bytes) -> None:
-        partial = os.path.join(os.path.dirname(self), PARTIAL_PREFIX + os.urandom(12).hex())
+def write_durably(path: str, data: bytes) -> None:
+    with open(path, "xb") as file:  # Not mkstemp: other users may share the cache.
+        file.write(data)
+        file.flush()
         try:
-            with open(partial, "xb") as file:  # Not mkstemp: other users may share the cache.
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if self._access_time is not None:
-                # Eviction fails on an entry that lacks this file. jax fills it in next.
-                self._access_time.write_bytes(b"")
-            os.replace(partial, self)
+            os.fsync(file.fileno())
         except OSError as error:
-            if error.errno not in (errno.ENOSYS, errno.EOPNOTSUPP, errno.EINVAL):
+            if error.errno not in UNSUPPORTED:
                 raise
-            self._path.write_bytes(data)  # A mounted object store, with no rename or no fsync.
-        finally:
-            remove(partial)
 
 
-def remove_abandoned_files(folder: Any) -> None:
+def remove_abandoned_files(folder: str) -> None:
     """Eviction counts only whole entries, so what killed workers left would outgrow the cap."""
     for name in os.listdir(folder):
         if name.startswith(PARTIAL_PREFIX):
@@ -124,3 +99,14 @@ def remove(path: str) -> None:
         os.unlink(path)
     except OSError:
         pass  # Renamed, or another user's. Either way it is no reason to fail a write.
+
+
+MODULE, NAMES = "jax._src.lru_cache", {"_write_whole": write_whole}
+patch.edit(
+    MODULE,
+    "cache_path.write_bytes(",
+    "_write_whole(self, cache_path, ",
+    "LRUCache.put",
+    names=NAMES,
+    fixed=(".replace(", ".rename("),
+).otherwise(MODULE, "file.write_bytes(", "_write_whole(self, file, ", "LRUCache.put", names=NAMES)

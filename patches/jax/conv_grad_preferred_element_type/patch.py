@@ -14,11 +14,9 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import probing
-
 patch = Patch(
     kind="crash",
-    affects=">=0.5,<0.10",
+    affects=">=0.4.30,<0.10",
     tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/36734",
 )
@@ -26,8 +24,12 @@ patch = Patch(
 
 @patch.probe
 def transposes_without_a_cast(module: ModuleType) -> bool:
-    code = probing.code_of(patch, module, "_conv_general_dilated_transpose_rhs")
-    return "returnconv_general_dilated(lhs,g," in code and ".dtype" not in code
+    return patch.finds(
+        module,
+        "_conv_general_dilated_transpose_rhs",
+        faulty="return conv_general_dilated(lhs, g,",
+        fixed="g.dtype != lhs.dtype",
+    )
 
 
 @patch.after("jax._src.lax.convolution")

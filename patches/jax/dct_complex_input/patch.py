@@ -13,11 +13,11 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import probing, wrapping
+from .. import arguments, wrapping
 
 patch = Patch(
     kind="wrong-result",
-    affects=">=0.5,<0.10",
+    affects=">=0.4.30,<0.10",
     tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/35974",
 )
@@ -25,21 +25,21 @@ patch = Patch(
 
 @patch.probe
 def has_no_complex_case(module: ModuleType) -> bool:
-    code = probing.code_of(patch, module, "dct")
-    return "2*out.real" in code and "complex" not in code and ".imag" not in code
+    return patch.finds(module, "dct", faulty="2 * out.real", fixed="np.complexfloating")
+
+
+def is_complex(x: Any = None, *args: Any, **kwargs: Any) -> bool:
+    return arguments.type_name(x).startswith("complex")
+
+
+def transform(original: Any, /, x: Any, *args: Any, **kwargs: Any) -> Any:
+    from jax import lax
+
+    return lax.complex(original(x.real, *args, **kwargs), original(x.imag, *args, **kwargs))
 
 
 @patch.after("jax._src.scipy.fft")
 def transform_parts_apart(module: ModuleType) -> None:
     for name in ("dct", "idct", "dctn", "idctn"):
-        patch.wrap(module, name)(transform)
+        patch.wrap(module, name, when=is_complex)(transform)
         wrapping.republish(patch, module, name, "jax.scipy.fft")
-
-
-def transform(original: Any, /, x: Any, *args: Any, **kwargs: Any) -> Any:
-    import jax.numpy as jnp
-    from jax import lax
-
-    if not (hasattr(x, "dtype") and jnp.issubdtype(x.dtype, jnp.complexfloating)):
-        return original(x, *args, **kwargs)
-    return lax.complex(original(x.real, *args, **kwargs), original(x.imag, *args, **kwargs))

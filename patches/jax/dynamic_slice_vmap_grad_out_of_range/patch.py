@@ -11,35 +11,37 @@ starts in range, and all other gathers are unchanged.
 
 from __future__ import annotations
 
-from types import ModuleType
 from typing import Any
 
 from autopatch import Patch
 
-from .. import probing
+from .. import arguments
 
 patch = Patch(
     kind="wrong-result",
-    affects=">=0.5,<0.9",
+    affects=">=0.4.30,<0.9",
     tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/34229",
 )
 
 
-@patch.probe
-def promises_starts_in_bounds(module: ModuleType) -> bool:
-    code = probing.code_of(patch, module, "_dynamic_slice_batching_rule")
-    return "_gather_batching_rule(" in code and "PROMISE_IN_BOUNDS" in code
+def differentiates_beyond_the_end(batched_args: Any, batch_dims: Any, slice_sizes: Any) -> bool:
+    operand, *starts = batched_args
+    if not arguments.is_differentiated(operand):
+        return False
+    lengths = [length for axis, length in enumerate(operand.shape) if axis != batch_dims[0]]
+    return any(
+        start is not None and bool(((start < 0) | (start > length - size)).any())
+        for start, length, size in zip(
+            map(arguments.values, starts), lengths, slice_sizes, strict=False
+        )
+    )
 
 
-@patch.after("jax._src.lax.slicing")
-def clamp_in_the_gather(module: ModuleType) -> None:
-    modes = module.GatherScatterMode
-
-    # Only dynamic_slice's rule calls this by name. Ordinary gathers reach the function through
-    # the table of batching rules, which took it as the module loaded and keeps the original.
-    @patch.wrap(module, "_gather_batching_rule")
-    def _gather_batching_rule(original: Any, /, *args: Any, mode: Any, **kwargs: Any) -> Any:
-        if mode is modes.PROMISE_IN_BOUNDS:
-            mode = modes.CLIP
-        return original(*args, mode=mode, **kwargs)
+patch.edit(
+    "jax._src.lax.slicing",
+    "GatherScatterMode.PROMISE_IN_BOUNDS",
+    "GatherScatterMode.CLIP",
+    within="_dynamic_slice_batching_rule",
+    when=differentiates_beyond_the_end,
+)

@@ -6,7 +6,8 @@ of its diagonal, and exp of [[0, t], [-t, 0]] is a rotation by t, to about 1e-5.
 """
 
 import os
-import sys
+
+from autopatch.reproducer import run
 
 os.environ.setdefault("JAX_PLATFORMS", "cpu")
 
@@ -28,11 +29,4 @@ def find_fault():
 
 
 if __name__ == "__main__":
-    try:
-        fault = find_fault()
-    except Exception as exc:
-        print(f"cannot tell: {exc!r}")
-        sys.exit(77)
-    if fault:
-        print(fault)
-        sys.exit(1)
+    run(find_fault)

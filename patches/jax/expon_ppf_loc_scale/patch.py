@@ -12,7 +12,7 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import probing, wrapping
+from .. import arguments, wrapping
 
 patch = Patch(
     kind="wrong-result",
@@ -24,14 +24,23 @@ patch = Patch(
 
 @patch.probe
 def scales_the_probability(module: ModuleType) -> bool:
-    return "lax.div(lax.sub(loc,q),scale)" in probing.code_of(patch, module, "ppf")
+    return patch.finds(
+        module, "ppf", faulty="lax.div(lax.sub(loc, q), scale)", fixed="lax.log1p(lax.neg(q))"
+    )
+
+
+def shifts_or_scales(q: Any = None, loc: Any = 0, scale: Any = 1) -> bool:
+    if arguments.is_differentiated(loc) or arguments.is_differentiated(scale):
+        return True  # These gradients are wrong at 0 and 1 too.
+    loc, scale = arguments.values(loc), arguments.values(scale)
+    return loc is None or scale is None or bool((loc != 0).any() or (scale != 1).any())
 
 
 @patch.after("jax._src.scipy.stats.expon")
 def scale_the_quantile(module: ModuleType) -> None:
     from jax._src.numpy.util import promote_args_inexact
 
-    @patch.wrap(module, "ppf")
+    @patch.wrap(module, "ppf", when=shifts_or_scales)
     def ppf(original: Any, /, q: Any, loc: Any = 0, scale: Any = 1) -> Any:
         q, loc, scale = promote_args_inexact("expon.ppf", q, loc, scale)
         # Adding a loc of 0 would turn the -0.0 that jax gives for q = 0 into 0.0.

@@ -4,7 +4,8 @@ Right, as in SciPy: ppf(q, loc, scale) = loc - scale * log(1 - q).
 """
 
 import os
-import sys
+
+from autopatch.reproducer import run
 
 os.environ.setdefault("JAX_PLATFORMS", "cpu")
 
@@ -23,11 +24,4 @@ def find_fault():
 
 
 if __name__ == "__main__":
-    try:
-        fault = find_fault()
-    except Exception as exc:
-        print(f"cannot tell: {exc!r}")
-        sys.exit(77)
-    if fault:
-        print(fault)
-        sys.exit(1)
+    run(find_fault)

@@ -15,11 +15,11 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import probing
+from .. import arguments
 
 patch = Patch(
     kind="wrong-result",
-    affects=">=0.5,<0.10.2",
+    affects=">=0.4.30,<0.10.2",
     tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/38017",
 )
@@ -27,12 +27,23 @@ patch = Patch(
 
 @patch.probe
 def always_subtracts_the_remainder(module: ModuleType) -> bool:
-    code = probing.code_of(patch, module, "_float_divmod")
-    return "lax.div(lax.sub(x1,mod),x2)" in code and "x2==0" not in code
+    return patch.finds(
+        module, "_float_divmod", faulty="lax.div(lax.sub(x1, mod), x2)", fixed="x2 == 0"
+    )
+
+
+def divides_by_zero(x1: Any = None, x2: Any = None, *args: Any, **kwargs: Any) -> bool:
+    dividend, divisor = arguments.values(x1), arguments.values(x2)
+    if dividend is None or divisor is None or "float" not in f"{dividend.dtype}{divisor.dtype}":
+        return False
+    return bool(((divisor == 0) & (abs(dividend) > 0)).any())
 
 
 @patch.after("jax._src.numpy.ufuncs")
 def divide_by_zero_directly(module: ModuleType) -> None:
+    for name in ("floor_divide", "divmod"):
+        patch.watch(module, name, when=divides_by_zero)
+
     @patch.wrap(module, "_float_divmod")
     def _float_divmod(original: Any, /, x1: Any, x2: Any) -> Any:
         import jax.numpy as jnp

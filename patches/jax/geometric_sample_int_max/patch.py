@@ -9,36 +9,32 @@ sample for a key stays as it is, and so does `jax.random.uniform`.
 
 from __future__ import annotations
 
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from autopatch import Patch
 
-from .. import probing
+from .. import arguments, sampling
 
 patch = Patch(
     kind="wrong-result",
-    affects=">=0.5,<0.10.2",
+    affects=">=0.4.30,<0.10.2",
     tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/38075",
 )
 
+OLD, NEW, FIXED = "lax.log(u)", "lax.log(jnp.where(u == 0, 1, u))", "u == 0"
+patch.edit(sampling.SAMPLERS, OLD, NEW, "_geometric", fixed=FIXED).otherwise(
+    sampling.OLD_SAMPLERS, OLD, NEW, "_geometric", fixed=FIXED
+)
 
-@patch.probe
-def takes_the_log_of_a_raw_draw(module: ModuleType) -> bool:
-    return "u=uniform(key,shape,p.dtype)log_u=" in probing.code_of(patch, module, "_geometric")
+
+def draws_a_zero(key: Any, p: Any, shape: Any = None, *args: Any, **kwargs: Any) -> bool:
+    dtype = p.dtype if "float" in arguments.type_name(p) else float
+    return sampling.draws_a_zero(key, p, shape, dtype)
 
 
-@patch.after("jax._src.random")
-def never_draw_zero(module: ModuleType) -> None:
-    def nonzero_uniform(*args: Any, **kwargs: Any) -> Any:
-        import jax.numpy as jnp
-
-        draw = module.uniform(*args, **kwargs)
-        return jnp.where(draw == 0, 1, draw)
-
-    # Run jax's own code, with `uniform` bound to the function above. Drawing a second time to
-    # find the zeros would double the cost, and fail under jax_debug_key_reuse.
-    code = patch.original(module, "_geometric").__wrapped__.__code__
-    sampler = FunctionType(code, vars(module) | {"uniform": nonzero_uniform})
-    patch.set(module, "_geometric", module.jit(sampler, static_argnames=("shape", "dtype")))
+@patch.after(sampling.SAMPLERS, sampling.OLD_SAMPLERS)
+def watch(module: ModuleType) -> None:
+    if "_geometric" in vars(module):
+        patch.watch(module, "geometric", when=draws_a_zero)

@@ -1,34 +1,21 @@
-"""jax.random.geometric now and then returns the largest integer, 2147483647.
-
-When the uniform draw behind a sample is exactly 0 (one in 2**23 in float32), its
-logarithm is infinite. One such sample ruins a mean. Right: with p = 0.5, a sample
-above 200 has probability 2**-200.
-"""
+"""Geometric samples for p = 0.5 must be small. bfloat16 makes the fault frequent enough to see."""
 
 import os
-import sys
+
+from autopatch.reproducer import run
 
 os.environ.setdefault("JAX_PLATFORMS", "cpu")
 
 
 def find_fault():
     import jax
+    import jax.numpy as jnp
+    import numpy as np
 
-    key, shape = jax.random.key(46), (10_000,)
-    if jax.random.uniform(key, shape).min() != 0:
-        raise RuntimeError("this key no longer draws an exact zero")
-    samples = jax.random.geometric(key, 0.5, shape)
-    low, high = int(samples.min()), int(samples.max())
-    if low < 1 or high > 200:
-        return f"got samples from {low} to {high}, expected all between 1 and 200"
+    samples = jax.random.geometric(jax.random.key(0), np.array(0.5, jnp.bfloat16), (4000,))
+    if (largest := np.asarray(samples).max()) > 100:
+        return f"got a sample of {largest}, expected none above 100"
 
 
 if __name__ == "__main__":
-    try:
-        fault = find_fault()
-    except Exception as exc:
-        print(f"cannot tell: {exc!r}")
-        sys.exit(77)
-    if fault:
-        print(fault)
-        sys.exit(1)
+    run(find_fault)

@@ -13,26 +13,28 @@ from __future__ import annotations
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
-from .. import probing, wrapping
+from .. import wrapping
 
-patch = Patch(kind="wrong-result", affects=">=0.5", tested="0.12.1", opt_in=True)
+patch = Patch(kind="wrong-result", affects=">=0.4.30", tested="0.12.1", opt_in=True)
 
 
 @patch.probe
 def scales_only_the_default(module: ModuleType) -> bool:
-    code = probing.code_of(patch, module, "matrix_rank")
     # The largest singular value is taken once, for the default.
-    return (
-        "ifrtolisNone:rtol=S.max(-1)*" in code
-        and ".epsrtol=jnp.expand_dims(rtol,np.ndim(rtol))returnreductions.sum(S>rtol," in code
-        and code.count("S.max(") == 1
-    )
+    if patch.source(module, "matrix_rank").count("S.max(") != 1:
+        raise CannotTell("matrix_rank has changed")
+    return patch.finds(module, "matrix_rank", faulty="reductions.sum(S > rtol,")
+
+
+def gives_rtol(M: Any = None, *args: Any, rtol: Any = None, **kwargs: Any) -> bool:
+    return rtol is not None and getattr(M, "ndim", 0) >= 2
 
 
 @patch.after("jax._src.numpy.linalg")
 def scale_rtol(module: ModuleType) -> None:
+    patch.watch(module, "matrix_rank", when=gives_rtol)
     keywords = patch.original(module, "matrix_rank").__wrapped__.__kwdefaults__
     static = ("hermitian",) if "hermitian" in keywords else ()
 

@@ -1,26 +1,40 @@
 """`jax.scipy.stats.norm.isf` is inaccurate for small `q`, and gives inf below 3e-8 in float32.
 
-It computes `ppf(1 - q)`, and the subtraction rounds a small `q` away.
+It computes `ppf(1 - q)`, and the subtraction rounds a small `q` away. It was found by comparing
+with SciPy.
 
-Below 0.5 the patch mirrors `ppf(q)` about the mean instead. Results for any such `q` can move in
-their last digits, since `1 - q` was rounded there too. From 0.5 up they are the same.
+Where the subtraction loses half the digits of `q`, the patch mirrors `ppf(q)` about the mean
+instead. That is below 3.5e-4 in float32, and 1.5e-8 in float64. Any larger `q` gives the same bits.
 """
 
 from __future__ import annotations
 
+import math
 from types import ModuleType
 from typing import Any
 
 from autopatch import Patch
 
-from .. import probing, wrapping
+from .. import arguments, wrapping
 
-patch = Patch(kind="wrong-result", affects=">=0.5,<0.12", tested="0.12.1")
+patch = Patch(kind="wrong-result", affects=">=0.4.30,<0.12", tested="0.12.1")
 
 
 @patch.probe
 def subtracts_from_one(module: ModuleType) -> bool:
-    return "ppf(lax.sub(_lax_const(q,1),q)," in probing.code_of(patch, module, "isf")
+    return patch.finds(module, "isf", faulty="lax.sub(_lax_const(q, 1), q)", fixed="-ppf(q, -loc")
+
+
+def is_small(q: Any) -> Any:
+    from jax._src import dtypes
+
+    epsilon = float(dtypes.finfo(dtypes.canonicalize_dtype(q.dtype)).eps)
+    return (q > 0) & (q < math.sqrt(epsilon))
+
+
+def has_a_small_probability(q: Any = None, *args: Any, **kwargs: Any) -> bool:
+    known = arguments.values(q)
+    return "float" in arguments.type_name(known) and bool(is_small(known).any())
 
 
 @patch.after("jax._src.scipy.stats.norm")
@@ -32,8 +46,10 @@ def mirror_the_quantile(module: ModuleType) -> None:
         import jax.numpy as jnp
 
         (q,) = promote_args_inexact("norm.isf", q)
-        is_exact = q >= 0.5  # There 1 - q loses nothing.
-        sign = jnp.where(is_exact, 1, -1).astype(q.dtype)
-        return module.ppf(jnp.where(is_exact, 1 - q, q), loc, sign * scale)
+        small = is_small(q)
+        # Each side gets only its own elements, so that the other's infinities reach no gradient.
+        mirrored = module.ppf(jnp.where(small, q, 0.5), loc, -1.0 * scale)
+        return jnp.where(small, mirrored, original(jnp.where(small, 0.5, q), loc, scale))
 
+    patch.watch(module, "isf", when=has_a_small_probability)
     wrapping.republish(patch, module, "isf", "jax.scipy.stats.norm")

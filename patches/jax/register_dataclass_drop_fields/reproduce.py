@@ -7,7 +7,8 @@ takes its default when the object is rebuilt.
 
 import dataclasses
 import os
-import sys
+
+from autopatch.reproducer import run
 
 os.environ.setdefault("JAX_PLATFORMS", "cpu")
 
@@ -36,11 +37,4 @@ def find_fault():
 
 
 if __name__ == "__main__":
-    try:
-        fault = find_fault()
-    except Exception as exc:
-        print(f"cannot tell: {exc!r}")
-        sys.exit(77)
-    if fault:
-        print(fault)
-        sys.exit(1)
+    run(find_fault)

@@ -1,33 +1,27 @@
-"""jnp.take reads the wrong element for a negative int8 or int16 index into a long axis.
-
-It adds the axis length in the index's own type, where it wraps around. Right, as in
-NumPy: index -1 is the last element, whatever the type of the index.
-"""
+"""Index -1 must be the last element, whatever the type of the index and the way of indexing."""
 
 import os
-import sys
+
+from autopatch.reproducer import run
 
 os.environ.setdefault("JAX_PLATFORMS", "cpu")
 
 
 def find_fault():
+    import jax
     import jax.numpy as jnp
     import numpy as np
 
-    for dtype, length in [(np.int8, 300), (np.int16, 70_000)]:
-        table = np.arange(length, dtype=np.int32)
-        index = np.array([-1, -2, 5], dtype)
-        got, expected = jnp.take(table, index).tolist(), np.take(table, index).tolist()
-        if got != expected:
-            return f"{index.dtype} index: got {got}, expected {expected}"
+    ways = {
+        "take": jnp.take,
+        "x[i]": lambda table, index: table[index],
+        "dynamic_index_in_dim": jax.lax.dynamic_index_in_dim,
+    }
+    for name, read in ways.items():
+        got = jax.jit(read)(np.arange(300), np.int8(-1)).item()
+        if got != 299:
+            return f"{name}: an int8 index of -1 reads element {got} of 300"
 
 
 if __name__ == "__main__":
-    try:
-        fault = find_fault()
-    except Exception as exc:
-        print(f"cannot tell: {exc!r}")
-        sys.exit(77)
-    if fault:
-        print(fault)
-        sys.exit(1)
+    run(find_fault)

@@ -1,0 +1,9 @@
+import jax
+import jax.numpy as jnp
+from healthy_inputs import eager_and_jitted, normal
+
+
+def results():
+    x = normal(600, dtype="bfloat16")
+    yield from eager_and_jitted("no full bin", jnp.histogram, x)
+    yield "density", jax.jit(lambda x: jnp.histogram(x, density=True))(x)

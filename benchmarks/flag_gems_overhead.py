@@ -1,15 +1,14 @@
-"""How much longer FlagGems' patched operators take on large inputs that were already right.
+"""How much longer FlagGems' patched operators take on inputs that were already right.
 
     python benchmarks/flag_gems_overhead.py
 
 Needs a Hopper GPU with 8 GB free, and FlagGems. Two processes, one with autopatch disabled, take
-turns on the GPU. Each figure is the median over the rounds of the wall time of 20 ms of calls,
-so the wrappers' time on the host counts. Both use one fixed configuration for each tuned kernel,
-so that neither is luckier in its tuning. Exits 1 if a ratio exceeds 1.05.
+turns on the GPU and on one core. Large tensors show what a patch costs in the kernel, and small
+ones what its guards cost on the host. A ratio is the median, over the rounds, of the ratio of two
+neighbouring batches of calls. Both processes use one fixed configuration for each tuned kernel, so
+that neither is luckier in its tuning. Exits 1 if a ratio exceeds 1.05.
 """
 
-import contextlib
-import importlib
 import math
 import multiprocessing
 import os
@@ -17,15 +16,18 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
 LIMIT = 1.05
-ROUNDS = 11
-BATCH_SECONDS = 0.02
-SIDE = 16384
+ROUNDS = 21
+BATCH_SECONDS = 0.003
+SIDES = {"small": 64, "large": 8192}
 GOOD_TILE = {"BLOCK_M": 128, "BLOCK_N": 128, "BLOCK_K": 64, "BLOCK_SIZE": 1024}
-GOOD_FLOAT64_TILE = {"BLOCK_M": 16, "BLOCK_N": 64, "BLOCK_K": 64}  # to fit in shared memory
+GOOD_ROW_TILE = {"BLOCK_M": 4, "BLOCK_N": 1024}
+
+Cases = dict[str, Callable[[], Any]]
 
 
 def fix_tuning() -> None:
@@ -34,7 +36,7 @@ def fix_tuning() -> None:
     prune = Autotuner.prune_configs
 
     def nearest_to_good_tile(tuner: Any, arguments: dict[str, Any]) -> list[Any]:
-        tile = GOOD_FLOAT64_TILE if arguments.get("IS_FP64") else GOOD_TILE
+        tile = GOOD_TILE if "K" in arguments else GOOD_ROW_TILE
 
         def distance(config: Any) -> Any:
             return sum(abs(config.kwargs.get(name, size) - size) for name, size in tile.items())
@@ -44,35 +46,56 @@ def fix_tuning() -> None:
     Autotuner.prune_configs = nearest_to_good_tile
 
 
-def make_cases(torch: Any, gems: Any) -> dict[str, tuple[Any, ...]]:
-    """Map each case's name to its direct call and, where torch has one, its call through torch."""
-    x, y = torch.rand(2, SIDE, SIDE, device="cuda", dtype=torch.float16)
-    target = torch.empty_like(x)
-    a, b, c = (each.flatten()[: 8192**2].view(8192, 8192) for each in (x, y, target))
-    wide_a, wide_b = torch.rand(2, 4096, 4096, device="cuda")
-    one, vector, column = x[0, 0], y[0].view(-1, 1), target[0].view(-1, 1)
-    generic_fill = importlib.import_module("flag_gems.ops.fill")
-    cases: dict[str, tuple[Any, ...]] = {
-        "mul": (gems.mul, torch.mul, x, y),
-        "mul, both transposed": (gems.mul, torch.mul, x.t(), y.t()),
-        "sqrt": (gems.sqrt, torch.sqrt, x),
-        "sqrt, transposed": (gems.sqrt, torch.sqrt, x.t()),
-        "sqrt_": (gems.sqrt_, torch.Tensor.sqrt_, target.fill_(1)),
-        "fill_, number": (gems.fill_scalar_, torch.Tensor.fill_, target, 1.0),
-        "fill_, tensor": (gems.fill_tensor_, torch.Tensor.fill_, target, one),
-        "fill_, transposed": (gems.fill_scalar_, torch.Tensor.fill_, target.t(), 1.0),
-        "fill, out=": (lambda: gems.fill_scalar_out(x, 1.0, out=target), None),
-        "generic fill_": (generic_fill.fill_scalar_, None, target, 1.0),
-        "mm": (gems.mm, torch.mm, a, b),
-        "mm, transposed": (gems.mm, torch.mm, a, b.t()),
-        "mm, out=": (lambda: gems.mm_out(a, b, out=c), lambda: torch.mm(a, b, out=c)),
-        "mm, float32": (gems.mm, torch.mm, wide_a, wide_b),
-        "mm, one column": (gems.mm, torch.mm, x, vector),
-        "mm, one column, out=": (lambda: gems.mm_out(x, vector, out=column), None),
+def make_cases(torch: Any, gems: Any, side: int) -> Cases:
+    x, y, target = torch.rand(3, side, side, device="cuda", dtype=torch.float16)
+    wide, row, column, mask = x.float(), y[0], y[0].view(-1, 1), y[:1] > 0.5
+    index, across, wide_column = torch.arange(8, device="cuda"), x.t(), column.float()
+    images = x.view(-1, 16, 16)
+    functional = torch.nn.functional
+    through_torch: Cases = {
+        "mul": lambda: x * y,
+        "mul, both transposed": lambda: across * across,
+        "sqrt": x.sqrt,
+        "fill_": lambda: target.fill_(1.0),
+        "zero_": target.zero_,
+        "zeros_like": lambda: torch.zeros_like(x),
+        "log": x.log,
+        "pow": lambda: x.pow(1.5),
+        "square": x.square,
+        "hardsigmoid": lambda: functional.hardsigmoid(x),
+        "masked_fill": lambda: x.masked_fill(mask, 0.0),
+        "mm": lambda: torch.mm(x, y),
+        "mm, transposed": lambda: torch.mm(x, across),
+        "mm, one float32 column": lambda: torch.mm(wide, wide_column),
+        "mm, one float16 column": lambda: torch.mm(x, column),
+        "addmm": lambda: torch.addmm(row, x, y),
+        "dot": lambda: torch.dot(row, row),
+        "sum": wide.sum,
+        "sum of rows": lambda: x.sum(1),
+        "prod": x.prod,
+        "var": lambda: torch.var(wide, 1, correction=1),
+        "max": x.max,
+        "max of rows": lambda: x.max(1),
+        "amax of rows": lambda: x.amax(1),
+        "argmax": x.argmax,
+        "argmax of rows": lambda: x.argmax(1),
+        "argmin of rows": lambda: x.argmin(1),
+        "topk": lambda: x.topk(4),
+        "cumsum": lambda: x.cumsum(1),
+        "softmax": lambda: x.softmax(1),
+        "index_select": lambda: x.index_select(1, index),
+        "layer_norm": lambda: functional.layer_norm(x, [side], row, row),
+        "group_norm": lambda: functional.group_norm(images, 4),
     }
-    if "IS_FP64" in importlib.import_module("flag_gems.ops.mm").mm_kernel_general.arg_names:
-        cases["mm, float64"] = gems.mm, torch.mm, wide_a.double(), wide_b.double()
-    return cases
+    direct: Cases = {
+        "mul": lambda: gems.mul(x, y),
+        "sqrt": lambda: gems.sqrt(x),
+        "fill_": lambda: gems.fill_scalar_(target, 1.0),
+        "mm": lambda: gems.mm(x, y),
+        "sum of rows": lambda: gems.sum_dim(x, dim=[1]),
+        "argmax of rows": lambda: gems.argmax(x, 1),
+    }
+    return through_torch | {f"{name}, direct": function for name, function in direct.items()}
 
 
 def serve(connection: Connection) -> None:
@@ -82,23 +105,26 @@ def serve(connection: Connection) -> None:
     fix_tuning()
     import flag_gems
 
-    calls: dict[str, tuple[Any, Any, list[Any]]] = {}
-    for name, (direct, dispatched, *args) in make_cases(torch, flag_gems).items():
-        calls[name] = contextlib.nullcontext, direct, args
-        if dispatched:
-            calls[f"{name} (use_gems)"] = flag_gems.use_gems, dispatched, args
-    connection.send(list(calls))
+    cases = {
+        f"{size}: {name}": case
+        for size, side in SIDES.items()
+        for name, case in make_cases(torch, flag_gems, side).items()
+    }
+    flag_gems.enable()
+    for function in cases.values():
+        function()
+    # Cores differ in speed by more than the guards cost.
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    connection.send(list(cases))
     for name, count in iter(connection.recv, None):
-        context, function, args = calls[name]
-        with context():
-            function(*args)
-            torch.cuda.synchronize()
-            start = time.perf_counter()
-            for _ in range(count):
-                function(*args)
-            torch.cuda.synchronize()
-            seconds = (time.perf_counter() - start) / count
-        connection.send(seconds)
+        function = cases[name]
+        function()
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        for _ in range(count):
+            function()
+        torch.cuda.synchronize()
+        connection.send((time.perf_counter() - start) / count)
 
 
 def start_worker(disable: str, cache: str) -> Connection:
@@ -117,30 +143,32 @@ def time_calls(worker: Connection, name: str, count: int) -> float:
 
 
 def compare(name: str, off: Connection, on: Connection) -> tuple[float, float]:
+    """The seconds for a call without the patches, and the ratio."""
     count = math.ceil(BATCH_SECONDS / time_calls(off, name, 3))
     seconds: dict[Connection, list[float]] = {off: [], on: []}
     for turn in range(ROUNDS):
         for worker in (off, on) if turn % 2 else (on, off):
             seconds[worker].append(time_calls(worker, name, count))
-    return statistics.median(seconds[off]), statistics.median(seconds[on])
+    ratios = [after / before for before, after in zip(seconds[off], seconds[on], strict=True)]
+    return statistics.median(seconds[off]), statistics.median(ratios)
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         off, on = start_worker("1", first), start_worker("0", second)
         names, _ = off.recv(), on.recv()
-        print(f"{'':36}{'off, ms':>9}{'on, ms':>9}{'ratio':>8}")
-        worst = 0.0
+        print(f"{'':36}{'off, us':>9}{'ratio':>8}")
+        ratios = []
         for name in names:
-            before, after = compare(name, off, on)
-            worst = max(worst, after / before)
-            print(f"{name:36}{before * 1e3:9.3f}{after * 1e3:9.3f}{after / before:8.3f}")
+            before, ratio = compare(name, off, on)
+            ratios.append(ratio)
+            print(f"{name:36}{before * 1e6:9.1f}{ratio:8.3f}")
         off.send(None)
         on.send(None)
         for process in multiprocessing.active_children():
             process.join()
-    print(f"largest ratio: {worst:.3f}")
-    return int(worst > LIMIT)
+    print(f"median ratio: {statistics.median(ratios):.3f}, largest: {max(ratios):.3f}")
+    return int(max(ratios) > LIMIT)
 
 
 if __name__ == "__main__":

@@ -2,31 +2,19 @@
 
 from __future__ import annotations
 
-import re
-from types import FunctionType, ModuleType
+from typing import TYPE_CHECKING
 
-from . import source
+if TYPE_CHECKING:
+    from autopatch import Patch
 
-
-def last_listed_minor(libentry: ModuleType) -> int | None:
-    run = source.definition(libentry, "run", inside="LibEntry")
-    bounds = re.findall(r"major_version == 3 and 3 <= minor_version <= (\d+)", run)
-    return min(map(int, bounds), default=None)
-
-
-def unlisted_triton(libentry: ModuleType) -> tuple[int, int] | None:
-    """Triton's major and minor version, if it is newer than the last that is listed."""
-    last = last_listed_minor(libentry)
-    if last is None:
-        return None
-    triton = libentry.major_version, libentry.minor_version
-    return triton if triton > (3, last) else None
+FIRST_LINE = 'grid = kwargs["grid"]'
+# The two names become locals, so that the rest of the module is not misled.
+AT_MOST_3_5 = (
+    "major_version, minor_version = "
+    'min((globals()["major_version"], globals()["minor_version"]), (3, 5))'
+)
 
 
-def as_under_listed_triton(libentry: ModuleType, run: FunctionType) -> FunctionType:
-    """The same code over a copy of the module's globals, so that nothing else is misled."""
-    names = {**vars(libentry), "major_version": 3, "minor_version": last_listed_minor(libentry)}
-    twin = FunctionType(run.__code__, names, run.__name__, run.__defaults__, run.__closure__)
-    twin.__qualname__ = run.__qualname__
-    twin.__kwdefaults__ = run.__kwdefaults__
-    return twin
+def edit(patch: Patch, fixed: str | tuple[str, ...] = ()) -> None:
+    new = f"{AT_MOST_3_5}; {FIRST_LINE}"
+    patch.edit("flag_gems.utils.libentry", FIRST_LINE, new, "LibEntry.run", fixed=fixed)

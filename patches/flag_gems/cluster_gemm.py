@@ -5,6 +5,12 @@ from __future__ import annotations
 from types import ModuleType
 
 INT32_MAX = 2**31 - 1
+FILES = "flag_gems/ops/mm.py", "_nvidia/hopper/ops/mm.py"
+
+
+def refuse(*args: object, **kwargs: object) -> bool:
+    """In the place of `cluster_remote_mm_scenario`, it sends `mm` on to its next kernel."""
+    return False
 
 
 def has_unmasked_spare_tile(module: ModuleType, M: int, N: int, K: int) -> bool:

@@ -5,12 +5,12 @@
     import flag_gems
     cpu_shim.interpret()
 
-Only torch and triton are changed, plus the dispatch key that FlagGems registers
+Only torch, triton and yaml are changed, plus the dispatch key that FlagGems registers
 under. FlagGems' own launch code (libentry, libtuner, pointwise_dynamic) runs as
 shipped; the kernels at the bottom of it run in Triton's interpreter.
 
 Limits: nothing is compiled, so compiler errors do not show; a tuner always takes
-its first configuration; the interpreter has no bfloat16 arithmetic; tensors still
+its first configuration; the interpreter has no bfloat16 arithmetic and no libdevice; tensors still
 answer False to `is_cuda`; a kernel that runs out of bounds does so in this process.
 Needs triton 3.3 or later.
 """
@@ -21,6 +21,7 @@ import contextlib
 import functools
 import os
 import shutil
+import sys
 import tempfile
 import types
 
@@ -42,7 +43,11 @@ def fake_device():
 
     import torch
     import triton
+    import yaml
     from triton.backends.compiler import GPUTarget
+
+    # FlagGems spends a fifth of its import on parsing its tuning tables in Python.
+    yaml.SafeLoader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
     properties = types.SimpleNamespace(
         name=_NAME,
@@ -93,6 +98,10 @@ def interpret():
         if isinstance(member, JITFunction):
             setattr(tl.tensor, name, functools.partialmethod(member))
 
+    # Compiled code wraps a dtype that is passed to a function, and FlagGems unwraps it.
+    tl.dtype.value = property(lambda self: self)
+    _supply_rsqrt()
+
     prune = Autotuner.prune_configs
     Autotuner.prune_configs = lambda self, kwargs: list(prune(self, kwargs))[:1]
     Autotuner._bench = _no_benchmark
@@ -132,8 +141,37 @@ def _interpreter():
             loop.body.insert(0, ast.parse(f"{loop.target.id} = {loop.target.id}").body[0])
         return self.generic_visit(loop)
 
-    interpreter.ASTTransformer.visit_For = visit_for
+    def visit_bool_op(self, node):
+        # Compiled code combines masks element by element. Python would keep only one of them.
+        first, *others = map(ast.unparse, self.generic_visit(node).values)
+        for other in others:
+            first = f"_combined({isinstance(node.op, ast.And)}, {first}, lambda: {other})"
+        return ast.parse(first, mode="eval").body
+
+    interpreter._combined = _combined  # A kernel sees the interpreter's globals too.
+    transformer = interpreter.ASTTransformer
+    visit_assign = transformer.visit_Assign
+    transformer.visit_Assign = lambda self, node: visit_assign(self, self.generic_visit(node))
+    transformer.visit_For = visit_for
+    transformer.visit_BoolOp = visit_bool_op
     return interpreter
+
+
+def _combined(is_and, left, evaluate_right):
+    if hasattr(left, "handle"):
+        return left & evaluate_right() if is_and else left | evaluate_right()
+    return (left and evaluate_right()) if is_and else (left or evaluate_right())
+
+
+def _supply_rsqrt():
+    """The interpreter has no libdevice, and every normalization takes its `rsqrt` from there."""
+    import triton.language as tl
+
+    for name, module in list(sys.modules.items()):
+        if name.startswith("flag_gems.ops.") and "libdevice" in getattr(
+            vars(module).get("rsqrt"), "__module__", ""
+        ):
+            module.rsqrt = lambda x: tl.math.rsqrt(x)
 
 
 @functools.cache

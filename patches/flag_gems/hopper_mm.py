@@ -1,13 +1,17 @@
-"""Which kernel the Hopper `general_mm` will launch for a product."""
+"""The Hopper `mm`: which kernel it will launch for a product, and a way to call it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from . import layout
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+FILE = "_nvidia/hopper/ops/mm.py"
 
 
 def takes_tma_kernel(module: ModuleType, a: Tensor, b: Tensor, N: int, K: int) -> bool:
@@ -28,3 +32,12 @@ def whole_tile_test(module: ModuleType) -> Callable[[int, int, int], bool]:
     options = [config.kwargs for config in module.mm_kernel_general.fn.configs]
     tiles = {(each["BLOCK_M"], each["BLOCK_N"], each["BLOCK_K"]) for each in options}
     return lambda M, N, K: any(M % m == N % n == K % k == 0 for m, n, k in tiles)
+
+
+def product(
+    launcher: Any, a: Tensor, b: Tensor, c: Tensor, fits: bool, *rest: Any, **kw: Any
+) -> Any:
+    """Compute into `c` if it `fits` the kernel, and else by way of new memory."""
+    if fits:
+        return launcher(a, b, c, *rest, **kw)
+    return layout.store(c, launcher(a, b, c.new_empty(c.shape), *rest, **kw))

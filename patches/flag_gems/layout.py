@@ -39,3 +39,20 @@ def store(target: Tensor, values: Tensor) -> Tensor:
     """Write to `target` unseen by autograd, as the kernel that this stands in for does."""
     target.detach().copy_(values.detach())
     return target
+
+
+def spread(element: Tensor, target: Tensor) -> Tensor:
+    """Write one value everywhere. `copy_` refuses an expanded target, so name each place once."""
+    once = tuple(slice(1) if stride == 0 else slice(None) for stride in target.stride())
+    store(target[once], element)
+    return target
+
+
+def is_scattered(tensor: Tensor | None) -> bool:
+    """Whether there is a tensor, and it is not in row-major order."""
+    return tensor is not None and not tensor.is_contiguous()
+
+
+def has_gaps(tensor: Tensor) -> bool:
+    """Whether its first `numel()` places in memory are not just its elements, each one once."""
+    return not (tensor.is_contiguous() or is_dense(tensor))

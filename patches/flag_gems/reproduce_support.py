@@ -1,26 +1,37 @@
-"""What the FlagGems reproducers share: loading the library on any machine, and exit statuses."""
+"""What the FlagGems reproducers share: loading the library on any machine, and comparing."""
 
 import atexit
 import contextlib
 import functools
+import gc
 import importlib
 import os
 import shutil
 import sys
 import tempfile
-import traceback
 
 # The generic file, and the Hopper file under both of its names.
 MM_COPIES = "flag_gems.ops.mm", "hopper.ops.mm", "flag_gems.runtime.backend._nvidia.hopper.ops.mm"
 
 
 @functools.cache
-def load():
+def load(tune=False):
     """Return torch, flag_gems and the device: the GPU, or the CPU posing as a Hopper GPU."""
+    # These imports make objects by the million, and the collector would add a third to their time.
+    gc.disable()
+    try:
+        return _load(tune)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _load(tune):
     import torch
 
-    if torch.cuda.is_available():
-        skip_tuning()
+    if torch.cuda.is_available() and "cpu_shim" not in sys.modules:
+        if not tune:
+            skip_tuning()
         import flag_gems
 
         return torch, flag_gems, "cuda"
@@ -75,7 +86,7 @@ def whole_numbers(*shape, dtype):
 
 
 def check_products(pairs, message):
-    """The status for `mm` on each named pair, where the bug is an assertion with `message`."""
+    """The fault of `mm` on each named pair, where the bug is an assertion with `message`."""
     torch, flag_gems, _ = load()
     import_descriptors()
     for name, (a, b) in pairs.items():
@@ -86,16 +97,14 @@ def check_products(pairs, message):
             except AssertionError as error:
                 if message not in str(error):
                     raise
-                print(f"{name}, {route}: got {error!r}, expected the product")
-                return 1
+                return f"{name}, {route}: got {error!r}, expected the product"
             if not torch.equal(got, expected):
-                print(f"{name}, {route}: got {got.tolist()}, expected {expected.tolist()}")
-                return 1
-    return 0
+                return f"{name}, {route}: got {got.tolist()}, expected {expected.tolist()}"
+    return None
 
 
 def check_repeated_calls():
-    """The status for `mm` when it is called again, and so launched from libentry's cache."""
+    """The fault of `mm` when it is called again, and so launched from libentry's cache."""
     torch, flag_gems, device = load()
     import_descriptors()
 
@@ -105,16 +114,15 @@ def check_repeated_calls():
 
     dispatched = under_use_gems(torch.mm)
     if flag_gems.mm(a, b).tolist() != expected:
-        return 77
+        raise RuntimeError("even the healthy case is wrong")
     for route, mm in ("direct", flag_gems.mm), ("use_gems", dispatched):
         try:
             got = mm(a, b).tolist()
         except (TypeError, SystemError, OverflowError) as error:
             got = error
         if got != expected:
-            print(f"repeated call, {route}: got {got!r:.200}, expected the first call's result")
-            return 1
-    return 0
+            return f"repeated call, {route}: got {got!r:.200}, expected the first call's result"
+    return None
 
 
 def cluster_modules():
@@ -141,11 +149,37 @@ def phantom_operands(M, N, K):
     return [torch.empty(s, dtype=torch.float16, device="meta").as_subclass(OnGpu) for s in shapes]
 
 
-def run(main):
-    """Exit with the status that `main` returns, or with 77 after an unrelated exception."""
+def numbers(*shape, dtype=None):
+    """Distinct whole numbers of either sign, in an order that is always the same."""
+    torch, _, device = load()
+    count = torch.Size(shape).numel()
+    order = torch.randperm(count, generator=torch.Generator().manual_seed(count))
+    return (order - count // 2).view(shape).to(device, dtype or torch.float32)
+
+
+def gradients(function, *tensors):
+    """Of a weighted sum of `function`'s result."""
+    torch = load()[0]
+    leaves = [tensor.detach().requires_grad_() for tensor in tensors]
+    result = function(*leaves)
+    weights = torch.tensor([(-1.5) ** (n % 3) for n in range(result.numel())], device=result.device)
+    return torch.autograd.grad(result, leaves, weights.view(result.shape), allow_unused=True)
+
+
+def disagreement(function, *args, errors=()):
+    """How `function(*args)` differs under `use_gems()`. Any error not in `errors` is unrelated."""
+    torch, flag_gems, _ = load()
+    torch.backends.cudnn.allow_tf32 = False
+    expected = function(*args)
     try:
-        status = main()
-    except Exception:
-        traceback.print_exc()
-        status = 77
-    sys.exit(status)
+        with flag_gems.use_gems():
+            got = function(*args)
+    except errors as error:
+        return f"got {error!r:.200}, expected {expected}"
+    try:
+        torch.testing.assert_close(got, expected, rtol=1e-3, atol=1e-3, equal_nan=True)
+        if isinstance(expected, torch.Tensor) and not expected.is_floating_point():
+            torch.testing.assert_close(got, expected, rtol=0, atol=0)
+    except (AssertionError, TypeError):
+        return f"got {got}, expected {expected}"
+    return None

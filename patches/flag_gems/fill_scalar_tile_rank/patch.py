@@ -7,6 +7,8 @@ dimensions can't be merged into one. From 5.0.2 on, Hopper has a `fill_` of its 
 
 The patch has such a function tiled like any other when it runs over two or more dimensions. The
 code generated for one dimension, which serves every gapless tensor, stays as it is.
+
+Found by comparing FlagGems with torch on views.
 """
 
 from __future__ import annotations
@@ -18,11 +20,9 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import source
-
 patch = Patch(
     kind="crash",
-    affects=[">=4.2.0", "==4.2.1rc0", "==5.0.1rc0"],
+    affects=">=4.2.0",
     tested="5.0.2",
     trust_version=False,
 )
@@ -30,16 +30,21 @@ patch = Patch(
 
 @patch.probe
 def fill_gets_one_tile_size(module: ModuleType) -> bool:
-    partition = source.definition(module, "gen_task_partition")
-    return '"fill_scalar"' in partition and '"tile_sizes = tuple([64])"' in partition
+    partition = "WrapperGenerator.gen_task_partition"
+    if "fill" not in patch.source(module, partition):
+        return False  # No function is singled out.
+    return patch.finds(module, partition, faulty='"tile_sizes = tuple([64])"')
+
+
+def is_fill_over_several_dimensions(self: Any, code: Any) -> bool:
+    return self.ndim > 1 and "fill_scalar" in self.name
 
 
 @patch.after("flag_gems.utils.pointwise_dynamic")
 def fix(module: ModuleType) -> None:
     # FlagGems writes the generated file anew in each process, so no stale one is ever loaded.
-    @patch.wrap(module.WrapperGenerator, "gen_task_partition")
+    @patch.wrap(module.WrapperGenerator, "gen_task_partition", when=is_fill_over_several_dimensions)
     def partition(original: Callable[..., None], self: Any, code: Any) -> None:
-        if self.ndim > 1 and "fill_scalar" in self.name:
-            self = copy.copy(self)
-            self.name = ""  # This step reads the name only to single out fill_scalar.
-        original(self, code)
+        nameless = copy.copy(self)
+        nameless.name = ""  # This step reads the name only to single out fill_scalar.
+        original(nameless, code)

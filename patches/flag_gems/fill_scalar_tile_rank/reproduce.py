@@ -11,8 +11,10 @@ import traceback
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
 
-def main():
+
+def find_fault():
     torch, flag_gems, device = support.load()
     generic = importlib.import_module("flag_gems.ops.fill")
     dispatched = support.under_use_gems(torch.Tensor.fill_)
@@ -27,13 +29,11 @@ def main():
         except IndexError as error:
             if "tile_sizes" not in traceback.format_exc():
                 raise
-            print(f"{route}: got {error!r}, expected {expected}")
-            return 1
+            return f"{route}: got {error!r}, expected {expected}"
         if x.tolist() != expected:
-            print(f"{route}: got {x.tolist()}, expected {expected}")
-            return 1
-    return 0
+            return f"{route}: got {x.tolist()}, expected {expected}"
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

@@ -9,16 +9,13 @@ other it has the kernel fill one element, and broadcasts that into the target wi
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from autopatch import Patch
 
-from .. import layout, source
-
-if TYPE_CHECKING:
-    from torch import Tensor
+from .. import layout, operators
+from ..call import Call
 
 patch = Patch(
     kind="wrong-result",
@@ -31,36 +28,28 @@ patch = Patch(
 
 @patch.probe
 def fill_ignores_strides(module: ModuleType) -> bool:
-    fill = source.definition(module, "fill_scalar_")
-    return "fill_scalar_kernel[" in fill and not source.minds_layout(fill)
+    return patch.finds(
+        module, "fill_scalar_", faulty="fill_scalar_kernel[", fixed="is_contiguous()"
+    )
 
 
-# The library itself is named too, so that the probe answers where the file is absent or unused.
-@patch.after_file("_nvidia/hopper/ops/fill.py", "flag_gems/__init__.py")
-def fix(module: ModuleType) -> None:
-    for name in "fill_scalar_", "fill_tensor_":
-        patch.wrap(module, name)(fill_in_place)
-    for name in "fill_scalar_out", "fill_tensor_out":
-        if hasattr(module, name):
-            patch.wrap(module, name)(fill_out)
+def through_one_element(place: int) -> operators.Remedy:
+    def fill(call: Call) -> Any:
+        return layout.spread(call.run({place: call[place].new_empty(())}), call[place])
+
+    return fill
 
 
-def fill_in_place(original: Callable[..., Tensor], self: Tensor, value: Any) -> Tensor:
-    if layout.is_dense(self):
-        return original(self, value)
-    return spread(original(self.new_empty(()), value), self)
+IN_PLACE = layout.has_gaps, through_one_element(0)
+OUT = lambda x, value, out: out is not None and layout.has_gaps(out), through_one_element(2)
 
-
-def fill_out(
-    original: Callable[..., Tensor], input: Tensor, value: Any, *, out: Tensor | None = None
-) -> Tensor:
-    if out is None or layout.is_dense(out):
-        return original(input, value, out=out)
-    return spread(original(input, value, out=out.new_empty(())), out)
-
-
-def spread(element: Tensor, target: Tensor) -> Tensor:
-    # `fill_` accepts an expanded target and `copy_` does not, so each location is named once.
-    once = tuple(slice(1) if stride == 0 else slice(None) for stride in target.stride())
-    layout.store(target[once], element)
-    return target
+operators.fix(
+    patch,
+    {
+        "fill.fill_scalar_": IN_PLACE,
+        "fill.fill_tensor_": IN_PLACE,
+        "fill.fill_scalar_out": OUT,
+        "fill.fill_tensor_out": OUT,
+    },
+    folder="_nvidia/hopper/ops",
+)

@@ -6,8 +6,10 @@ Right: exactly the elements of the view change.
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
 
-def main():
+
+def find_fault():
     torch, flag_gems, device = support.load()
     seven = torch.tensor(7.0, device=device)
     shaped = torch.empty(4, 2, device=device)
@@ -25,10 +27,9 @@ def main():
         x = torch.zeros(4, 5, device=device)
         fill(x[:, 1:3])
         if x.tolist() != expected:
-            print(f"{name}: got {x.tolist()}, expected {expected}")
-            return 1
-    return 0
+            return f"{name}: got {x.tolist()}, expected {expected}"
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

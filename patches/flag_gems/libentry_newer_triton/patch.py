@@ -5,15 +5,11 @@ a kernel from its second call on, fills those places only for the triton release
 and the list ends at 3.6 or before. The launcher then reads past the end of its arguments, which
 can also kill the process.
 
-The patch runs `LibEntry.run`, unchanged, over a copy of its module's globals that names the last
-listed release. The name of the tuning database and all else still see the real version.
+Inside `LibEntry.run`, the patch has a newer triton pass for 3.5, which every release lists. The
+name of the tuning database and all else still see the real version.
 
 For FlagGems 4.2 with triton 3.6, see `flag_gems.libentry_triton_36`.
 """
-
-from __future__ import annotations
-
-from types import ModuleType
 
 from autopatch import Patch
 
@@ -21,21 +17,11 @@ from .. import cached_launch
 
 patch = Patch(
     kind="compat",
-    affects=[">=4.2.0", "==4.2.1rc0", "==5.0.1rc0"],
+    affects=">=4.2.0",
     tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/issues/3353",
     requires={"triton": ">=3.7"},
     trust_version=False,
 )
 
-
-@patch.probe
-def triton_is_not_listed(module: ModuleType) -> bool:
-    triton = cached_launch.unlisted_triton(module)
-    return triton is not None and triton >= (3, 7)
-
-
-@patch.after("flag_gems.utils.libentry")
-def fix(module: ModuleType) -> None:
-    run = patch.original(module.LibEntry, "run")
-    patch.set(module.LibEntry, "run", cached_launch.as_under_listed_triton(module, run))
+cached_launch.edit(patch)

@@ -6,5 +6,7 @@ Right: every call gives the same result.
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
+
 if __name__ == "__main__":
-    support.run(support.check_repeated_calls)
+    run(support.check_repeated_calls)

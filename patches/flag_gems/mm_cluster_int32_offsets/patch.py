@@ -15,13 +15,12 @@ that remains wrong where K exceeds a million.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 from autopatch import Patch
 
-from .. import cluster_gemm, source
+from .. import cluster_gemm
 
 patch = Patch(
     kind="crash",
@@ -33,26 +32,18 @@ patch = Patch(
 
 @patch.probe
 def kernel_has_only_int32_offsets(module: ModuleType) -> bool:
-    kernel = source.definition(module, "_cluster_remote_gemm_kernel")
-    return hasattr(module, "cluster_remote_mm_scenario") and bool(kernel) and "int64" not in kernel
+    if "cluster" not in patch.source(module):
+        return False
+    return patch.finds(module, "_cluster_remote_gemm_kernel", faulty="stride_am", fixed="int64")
 
 
-@patch.after_file("flag_gems/ops/mm.py")
-def guard_generic(module: ModuleType) -> None:
-    guard(module)
+def is_too_large(a: Any, b: Any, c: Any, M: int, N: int, K: int) -> bool:
+    return cluster_gemm.overflows_int32(M, N, K, (N, 1) if c.is_contiguous() else c.stride())
 
 
-@patch.after_file("_nvidia/hopper/ops/mm.py")
-def guard_hopper(module: ModuleType) -> None:
-    guard(module)
+def fix(module: ModuleType) -> None:
+    patch.wrap(module, "cluster_remote_mm_scenario", when=is_too_large)(cluster_gemm.refuse)
 
 
-def guard(module: ModuleType) -> None:
-    @patch.wrap(module, "cluster_remote_mm_scenario")
-    def admits(
-        original: Callable[..., bool], a: Any, b: Any, c: Any, M: int, N: int, K: int
-    ) -> bool:
-        if not original(a, b, c, M, N, K):
-            return False
-        out_strides = (N, 1) if c.is_contiguous() else c.stride()
-        return not cluster_gemm.overflows_int32(M, N, K, out_strides)
+for path in cluster_gemm.FILES:
+    patch.after_file(path)(fix)

@@ -9,6 +9,8 @@ The kernel compiles only with FlagTree, so this asks the predicate instead of ru
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
+
 ADMITTED = {
     (32768, 131072, 4096): False,  # c is too large
     (131072, 512, 32768): False,  # a is
@@ -17,19 +19,17 @@ ADMITTED = {
 }
 
 
-def main():
+def find_fault():
     modules = support.cluster_modules()
     if not modules:
-        print("this FlagGems has no cluster GEMM")
-        return 77
+        raise RuntimeError("this FlagGems has no cluster GEMM")
     for module in modules:
         for shape, expected in ADMITTED.items():
             got = bool(module.cluster_remote_mm_scenario(*support.phantom_operands(*shape), *shape))
             if got != expected:
-                print(f"{module.__name__}, M N K = {shape}: admitted={got}, expected {expected}")
-                return 1
-    return 0
+                return f"{module.__name__}, M N K = {shape}: admitted={got}, expected {expected}"
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

@@ -15,13 +15,12 @@ FlagTree: the launch that it would be given was checked, and the kernel itself w
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 from autopatch import Patch
 
-from .. import cluster_gemm, source
+from .. import cluster_gemm
 
 patch = Patch(
     kind="crash",
@@ -34,25 +33,19 @@ patch = Patch(
 
 @patch.probe
 def mask_ignores_the_cluster_size(module: ModuleType) -> bool:
-    predicate = source.definition(module, "cluster_remote_mm_scenario")
-    launcher = source.definition(module, "_run_cluster_remote")
-    return bool(predicate and launcher) and "% TLE_CLUSTER_SIZE" not in predicate + launcher
+    if "cluster" not in patch.source(module):
+        return False
+    return patch.finds(
+        module, "_run_cluster_remote", faulty="USE_MASK=", fixed="% TLE_CLUSTER_SIZE"
+    )
 
 
-@patch.after_file("flag_gems/ops/mm.py")
-def guard_generic(module: ModuleType) -> None:
-    guard(module)
+def fix(module: ModuleType) -> None:
+    def has_spare_tile(a: Any, b: Any, c: Any, M: int, N: int, K: int) -> bool:
+        return cluster_gemm.has_unmasked_spare_tile(module, M, N, K)
+
+    patch.wrap(module, "cluster_remote_mm_scenario", when=has_spare_tile)(cluster_gemm.refuse)
 
 
-@patch.after_file("_nvidia/hopper/ops/mm.py")
-def guard_hopper(module: ModuleType) -> None:
-    guard(module)
-
-
-def guard(module: ModuleType) -> None:
-    @patch.wrap(module, "cluster_remote_mm_scenario")
-    def admits(
-        original: Callable[..., bool], a: Any, b: Any, c: Any, M: int, N: int, K: int
-    ) -> bool:
-        admitted = original(a, b, c, M, N, K)
-        return admitted and not cluster_gemm.has_unmasked_spare_tile(module, M, N, K)
+for path in cluster_gemm.FILES:
+    patch.after_file(path)(fix)

@@ -13,6 +13,8 @@ from unittest import mock
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
+
 SHAPES = {
     (64, 128256, 4096): ("refused", "masked"),
     (128, 256, 64): ("refused", "masked"),
@@ -34,19 +36,17 @@ def route(module, M, N, K):
     return "masked" if kernel[0].call_args.kwargs["USE_MASK"] else "unmasked"
 
 
-def main():
+def find_fault():
     modules = support.cluster_modules()
     if not modules:
-        print("this FlagGems has no cluster GEMM")
-        return 77
+        raise RuntimeError("this FlagGems has no cluster GEMM")
     for module in modules:
         for shape, allowed in SHAPES.items():
             got = route(module, *shape)
             if got not in allowed:
-                print(f"{module.__name__}, M N K = {shape}: got {got}, expected one of {allowed}")
-                return 1
-    return 0
+                return f"{module.__name__}, M N K = {shape}: got {got}, expected one of {allowed}"
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

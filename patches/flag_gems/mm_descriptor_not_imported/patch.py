@@ -4,23 +4,22 @@ The Hopper `mm` uses `triton.tools.tensor_descriptor` without importing it. Up t
 imported that module itself; now it does so at its first launch. 5.0.2 is spared because another
 of its files happens to import it.
 
-The patch imports the module, and replaces nothing.
+The patch imports the module, and replaces nothing. Found by running `mm` on each release.
 """
 
 from __future__ import annotations
 
 import importlib
-import importlib.util
 import sys
 from types import ModuleType
 
 from autopatch import Patch
 
-from .. import source
+from .. import hopper_mm
 
 patch = Patch(
     kind="compat",
-    affects=["==5.0.0", "==4.2.1rc0", "==5.0.1rc0"],
+    affects=">=4.2.1,<=5.0.1",
     tested="5.0.2",
     requires={"triton": ">=3.6"},
     trust_version=False,
@@ -33,10 +32,11 @@ DESCRIPTORS = "triton.tools.tensor_descriptor"
 def module_is_used_and_not_loaded(module: ModuleType) -> bool:
     if DESCRIPTORS in sys.modules:
         return False
-    used = f"{DESCRIPTORS}," in source.definition(module, "general_mm")
-    return used and importlib.util.find_spec(DESCRIPTORS) is not None
+    if f"hasattr({DESCRIPTORS}," in patch.source(module, "general_mm"):
+        return True
+    return patch.finds(module, "general_mm", faulty=(), fixed=f"from {DESCRIPTORS} import")
 
 
-@patch.after_file("_nvidia/hopper/ops/mm.py")
+@patch.after_file(hopper_mm.FILE)
 def fix(module: ModuleType) -> None:
     importlib.import_module(DESCRIPTORS)

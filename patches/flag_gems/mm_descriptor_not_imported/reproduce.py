@@ -12,8 +12,10 @@ import sys
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
 
-def main():
+
+def find_fault():
     torch, flag_gems, device = support.load()
     a = torch.ones(16, 32, device=device).half()
     b = torch.ones(32, 48, device=device).half()
@@ -26,10 +28,10 @@ def main():
     except AttributeError as error:
         if "tensor_descriptor" not in str(error):
             raise
-        print(f"got {error!r}, expected the product")
-        return 1
-    return 0 if got.tolist() == [[32.0] * 48] * 16 else 77
+        return f"got {error!r}, expected the product"
+    assert got.tolist() == [[32.0] * 48] * 16, "the product is wrong for another reason"
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

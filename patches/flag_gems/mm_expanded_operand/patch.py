@@ -9,20 +9,16 @@ The patch copies an operand that has a stride of 0 and none of 1, when it is bou
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from autopatch import Patch
 
-from .. import hopper_mm, layout, source
-
-if TYPE_CHECKING:
-    from torch import Tensor
+from .. import hopper_mm, layout
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.2.0,<=5.0.2", "==4.2.1rc0", "==5.0.1rc0"],
+    affects=">=4.2.0,<=5.0.2",
     tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/issues/2338",
     trust_version=False,
@@ -31,29 +27,20 @@ patch = Patch(
 
 @patch.probe
 def operands_are_never_copied(module: ModuleType) -> bool:
-    launcher = source.definition(module, "general_mm")
-    return "TensorDescriptor(a," in launcher and ".contiguous()" not in launcher
+    return patch.finds(module, "general_mm", faulty="TensorDescriptor(a,", fixed=".contiguous()")
 
 
-@patch.after_file("_nvidia/hopper/ops/mm.py")
-def fix(module: ModuleType) -> None:
-    @patch.wrap(module, "general_mm")
-    def general_mm(
-        original: Callable[..., Tensor],
-        a: Tensor,
-        b: Tensor,
-        c: Tensor,
-        M: int,
-        N: int,
-        K: int,
-        *args: Any,
-        **kwargs: Any,
-    ) -> Tensor:
-        if hopper_mm.takes_tma_kernel(module, a, b, N, K):
-            a, b = materialized(a), materialized(b)
-        return original(a, b, c, M, N, K, *args, **kwargs)
-
-
-def materialized(operand: Tensor) -> Tensor:
+def is_expanded(operand: Any) -> bool:
     strides = operand.stride()
-    return layout.row_major_copy(operand) if 0 in strides and 1 not in strides else operand
+    return 0 in strides and 1 not in strides
+
+
+@patch.after_file(hopper_mm.FILE)
+def fix(module: ModuleType) -> None:
+    def defeats_tma(a: Any, b: Any, c: Any, M: int, N: int, K: int, *_: Any, **__: Any) -> bool:
+        return (is_expanded(a) or is_expanded(b)) and hopper_mm.takes_tma_kernel(module, a, b, N, K)
+
+    @patch.wrap(module, "general_mm", when=defeats_tma)
+    def general_mm(original: Any, a: Any, b: Any, *rest: Any, **options: Any) -> Any:
+        a, b = (layout.row_major_copy(each) if is_expanded(each) else each for each in (a, b))
+        return original(a, b, *rest, **options)

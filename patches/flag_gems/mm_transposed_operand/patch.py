@@ -13,16 +13,12 @@ and computes into new memory for an `out` that is not. Other products are passed
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from autopatch import Patch
 
-from .. import hopper_mm, layout, source
-
-if TYPE_CHECKING:
-    from torch import Tensor
+from .. import hopper_mm
 
 patch = Patch(
     kind="wrong-result",
@@ -35,30 +31,22 @@ patch = Patch(
 
 @patch.probe
 def a_dtype_reaches_the_row_major_branch(module: ModuleType) -> bool:
-    kernel = source.definition(module, "mm_kernel_general")
-    reached = "IS_FP64" in kernel or not hasattr(module, "is_tma_compatible")
-    return reached and "strides=[K, 1]" in kernel
+    if not patch.finds(module, "mm_kernel_general", faulty="strides=[K, 1]", fixed="[stride_am,"):
+        return False
+    takes_float64 = "IS_FP64" in patch.source(module, "mm_kernel_general")
+    return takes_float64 or not hasattr(module, "is_tma_compatible")
 
 
-@patch.after_file("_nvidia/hopper/ops/mm.py")
+@patch.after_file(hopper_mm.FILE)
 def fix(module: ModuleType) -> None:
     has_whole_tiles = hopper_mm.whole_tile_test(module)
 
-    @patch.wrap(module, "general_mm")
-    def general_mm(
-        original: Callable[..., Tensor],
-        a: Tensor,
-        b: Tensor,
-        c: Tensor,
-        M: int,
-        N: int,
-        K: int,
-        *args: Any,
-        **kwargs: Any,
-    ) -> Tensor:
-        if hopper_mm.takes_tma_kernel(module, a, b, N, K) or not has_whole_tiles(M, N, K):
-            return original(a, b, c, M, N, K, *args, **kwargs)
-        a, b = a.contiguous(), b.contiguous()
-        if c.is_contiguous():
-            return original(a, b, c, M, N, K, *args, **kwargs)
-        return layout.store(c, original(a, b, c.new_empty((M, N)), M, N, K, *args, **kwargs))
+    def is_misread(a: Any, b: Any, c: Any, M: int, N: int, K: int, *_: Any, **__: Any) -> bool:
+        if a.is_contiguous() and b.is_contiguous() and c.is_contiguous():
+            return False
+        return not hopper_mm.takes_tma_kernel(module, a, b, N, K) and has_whole_tiles(M, N, K)
+
+    @patch.wrap(module, "general_mm", when=is_misread)
+    def general_mm(original: Any, a: Any, b: Any, c: Any, *rest: Any, **options: Any) -> Any:
+        operands = a.contiguous(), b.contiguous()
+        return hopper_mm.product(original, *operands, c, c.is_contiguous(), *rest, **options)

@@ -11,8 +11,10 @@ import importlib
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
 
-def main():
+
+def find_fault():
     torch, flag_gems, device = support.load()
     support.import_descriptors()
 
@@ -28,10 +30,9 @@ def main():
             got, expected = mm(a, b), torch.mm(a, b)
             if not torch.equal(got, expected):
                 got, expected = got[0, :4].tolist(), expected[0, :4].tolist()
-                print(f"{dtype}, {route}: got a first row {got}..., expected {expected}...")
-                return 1
-    return 0
+                return f"{dtype}, {route}: got a first row {got}..., expected {expected}..."
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

@@ -10,8 +10,10 @@ import functools
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
 
-def main():
+
+def find_fault():
     torch, _, _ = support.load()
     matrix = functools.partial(support.whole_numbers, dtype=torch.float16)
     pairs = {
@@ -24,4 +26,4 @@ def main():
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

@@ -3,52 +3,46 @@
 The matrix-vector kernel multiplies and sums each block of 256 terms in the operands' dtype, and
 only then adds it to its float32 accumulator. A term or a partial sum above 65504 is infinite.
 
-The patch hands the kernel a float16 or bfloat16 vector as float32, which promotes the arithmetic.
-That costs one small kernel per call; the matrix is not copied, and the result keeps its dtype.
-Results that were finite also move, in their last digits, towards torch's.
+The patch has the same kernel widen a float16 matrix to float32 as it multiplies. Float16 results
+that were finite also move towards torch's, by the rounding that their terms had: about 2**-11 of
+the largest partial sum. Other dtypes keep their bits.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from autopatch import Patch
 
-from .. import source
-
-if TYPE_CHECKING:
-    from torch import Tensor
+from .. import dtypes, hopper_mm
 
 patch = Patch(
     kind="wrong-result",
-    affects=[">=5.0.0,<=5.0.2", "==4.2.1rc0", "==5.0.1rc0"],
+    affects=">=4.2.1,<=5.0.2",
     tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/pull/2701",
-    trust_version=False,
+)
+
+LARGEST_FLOAT16 = 65504
+
+patch.edit(
+    "flag_gems.runtime.backend._nvidia.hopper.ops.mm",
+    "tl.sum(a * ",
+    "tl.sum((a.to(tl.float32) if a.dtype.is_fp16() else a) * ",
+    "gemv_kernel",
+    fixed="b.to(tl.float32)",
 )
 
 
-@patch.probe
-def kernel_sums_in_the_input_dtype(module: ModuleType) -> bool:
-    kernel = source.definition(module, "gemv_kernel")
-    return "tl.sum(a * b" in kernel and ".to(tl.float32)" not in kernel
+def overflows(a: Any, b: Any, *_: Any, **__: Any) -> bool:
+    if not (dtypes.name(a.dtype) == dtypes.name(b.dtype) == "float16" and a.numel()):
+        return False
+    # With numpy, so that no operator of FlagGems is counted for this question.
+    terms = a.detach().cpu().numpy().astype("float32") * b.detach().cpu().numpy().T
+    return bool(max(abs(terms).max(), abs(terms.cumsum(1)).max()) > LARGEST_FLOAT16)
 
 
-@patch.after_file("_nvidia/hopper/ops/mm.py")
-def fix(module: ModuleType) -> None:
-    import torch
-
-    halves = torch.float16, torch.bfloat16
-
-    @patch.wrap(module, "gemv_mm")
-    def gemv_mm(
-        original: Callable[..., Tensor], a: Tensor, b: Tensor, *args: Any, **kwargs: Any
-    ) -> Tensor:
-        if a.dtype in halves and b.dtype in halves:
-            # b.float() by an operator that FlagGems leaves to torch. Under use_gems() its
-            # own conversion takes long enough on the host to show in a large product.
-            b = b.detach()
-            b = torch.maximum(b, b, out=b.new_empty(b.shape, dtype=torch.float32))
-        return original(a, b, *args, **kwargs)
+@patch.after_file(hopper_mm.FILE)
+def watch(module: ModuleType) -> None:
+    patch.watch(module, "gemv_mm", when=overflows)

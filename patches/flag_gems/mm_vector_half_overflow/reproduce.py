@@ -6,8 +6,10 @@ Right: the terms are summed in float32, as in `torch.mm` and in every other `mm`
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
 
-def main():
+
+def find_fault():
     torch, flag_gems, device = support.load()
     a = torch.tensor([[512, -512, 1, 0], [512, 0, -512, 2]], device=device).half()
     b = torch.full((4, 1), 256, device=device).half()
@@ -17,10 +19,9 @@ def main():
         dispatched = torch.mm(a, b)
     for route, got in ("direct", direct), ("use_gems", dispatched):
         if got.tolist() != expected:
-            print(f"{route}: got {got.tolist()}, expected {expected}")
-            return 1
-    return 0
+            return f"{route}: got {got.tolist()}, expected {expected}"
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

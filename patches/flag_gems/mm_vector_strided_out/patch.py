@@ -4,24 +4,22 @@ The matrix-vector kernel, which serves every product with one output column, is 
 stride of its result, and writes consecutive elements.
 
 The patch computes into new memory for an `out` that is not contiguous, and copies that into it.
+
+Found by comparing FlagGems with torch on views.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from autopatch import Patch
 
-from .. import layout, source
-
-if TYPE_CHECKING:
-    from torch import Tensor
+from .. import hopper_mm
 
 patch = Patch(
     kind="wrong-result",
-    affects=[">=5.0.0", "==5.0.1rc0"],
+    affects=">=5.0.0",
     tested="5.0.2",
     trust_version=False,
 )
@@ -29,19 +27,19 @@ patch = Patch(
 
 @patch.probe
 def kernel_gets_no_output_stride(module: ModuleType) -> bool:
-    launcher = source.definition(module, "gemv_mm")
-    if not launcher or "c.stride" in launcher or "contiguous" in launcher:
-        return False
     # 4.2.1rc0 has the fault too, but its package does not export mm_out, so nothing reaches it.
-    return "mm_out" in source.of_package(module)
+    package = "flag_gems.runtime.backend._nvidia.hopper.ops"
+    if "gemv" not in patch.source(module) or "mm_out" not in patch.source(package):
+        return False
+    return patch.finds(module, "gemv_mm", faulty="gemv_kernel[", fixed=("c.stride", "contiguous"))
 
 
-@patch.after_file("_nvidia/hopper/ops/mm.py")
+def has_strided_result(a: Any, b: Any, c: Any, *_: Any, **__: Any) -> bool:
+    return not c.is_contiguous()
+
+
+@patch.after_file(hopper_mm.FILE)
 def fix(module: ModuleType) -> None:
-    @patch.wrap(module, "gemv_mm")
-    def gemv_mm(
-        original: Callable[..., Tensor], a: Tensor, b: Tensor, c: Tensor, *args: Any, **kwargs: Any
-    ) -> Tensor:
-        if c.is_contiguous():
-            return original(a, b, c, *args, **kwargs)
-        return layout.store(c, original(a, b, c.new_empty(c.shape), *args, **kwargs))
+    @patch.wrap(module, "gemv_mm", when=has_strided_result)
+    def gemv_mm(original: Any, a: Any, b: Any, c: Any, *rest: Any, **options: Any) -> Any:
+        return hopper_mm.product(original, a, b, c, False, *rest, **options)

@@ -6,8 +6,10 @@ Right: the column holds the product and nothing else changes.
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
 
-def main():
+
+def find_fault():
     torch, flag_gems, device = support.load()
     a = torch.arange(12.0, device=device).reshape(3, 4)
     b = torch.ones(4, 1, device=device)
@@ -17,10 +19,9 @@ def main():
         table = torch.zeros(3, 3, device=device)
         mm(a, b, out=table[:, 1:2])
         if table.tolist() != expected:
-            print(f"{route}: got {table.tolist()}, expected {expected}")
-            return 1
-    return 0
+            return f"{route}: got {table.tolist()}, expected {expected}"
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from autopatch import Patch
 
-from .. import layout, source
+from .. import layout
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -32,30 +32,29 @@ patch = Patch(
 
 @patch.probe
 def equal_rank_takes_the_flat_kernel(module: ModuleType) -> bool:
-    mul = source.definition(module, "mul")
-    flat = source.definition(module, "mul_all_real_func")
-    return "len(A.shape) == len(B.shape)" in mul and bool(flat) and not source.minds_layout(flat)
+    faulty = "len(A.shape) == len(B.shape)"
+    return patch.finds(module, faulty=faulty, fixed="x.is_contiguous() and y.is_contiguous()")
 
 
-# The library itself is named too, so that the probe answers where the file is absent or unused.
-@patch.after_file("_nvidia/hopper/ops/mul.py", "flag_gems/__init__.py")
+def is_not_flat(x: Tensor, y: Tensor) -> bool:
+    if x.shape != y.shape:
+        return True
+    if x.dtype is not y.dtype:
+        import torch
+
+        if torch.promote_types(x.dtype, y.dtype) != x.dtype:
+            return True
+    if x.is_contiguous() and y.is_contiguous():
+        return False
+    return not ((x.stride() == y.stride() or layout.same_order(x, y)) and layout.is_dense(x))
+
+
+@patch.after_file("_nvidia/hopper/ops/mul.py", optional=True)
 def fix(module: ModuleType) -> None:
-    import torch
-
-    @patch.wrap(module, "mul_all_real_func")
+    @patch.wrap(module, "mul_all_real_func", when=is_not_flat)
     def multiply(original: Callable[..., Tensor], x: Tensor, y: Tensor) -> Tensor:
-        dtype = x.dtype if x.dtype == y.dtype else torch.promote_types(x.dtype, y.dtype)
-        if dtype == x.dtype and are_laid_out_alike(x, y):
-            return original(x, y)
+        dtype = module.torch.promote_types(x.dtype, y.dtype)
         if dtype not in (x.dtype, y.dtype):
             # Triton would multiply bfloat16 by float16, or int8 by uint8, in one of the two.
             x, y = x.to(dtype), y.to(dtype)
         return module.mul_func(x, y)
-
-
-def are_laid_out_alike(x: Tensor, y: Tensor) -> bool:
-    if x.shape != y.shape:
-        return False
-    if x.is_contiguous() and y.is_contiguous():
-        return True
-    return layout.same_order(x, y) and layout.is_dense(x)

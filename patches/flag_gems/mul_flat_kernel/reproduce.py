@@ -6,8 +6,10 @@ Right: the shape, dtype and values of `torch.mul`.
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
 
-def main():
+
+def find_fault():
     torch, flag_gems, device = support.load()
     x = torch.arange(1.0, 25.0, device=device).reshape(4, 6)
     # The small operands are views of x, so the stray reads stay inside its memory.
@@ -25,10 +27,9 @@ def main():
             dispatched = a * b
         for route, got in ("direct", direct), ("use_gems", dispatched):
             if got.dtype != expected.dtype or not torch.equal(got, expected):
-                print(f"{name}, {route}: got {got.tolist()}, expected {expected.tolist()}")
-                return 1
-    return 0
+                return f"{name}, {route}: got {got.tolist()}, expected {expected.tolist()}"
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

@@ -18,11 +18,11 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 patch = Patch(
     kind="compat",
-    affects=[">=4.2.0", "==4.2.1rc0", "==5.0.1rc0"],
+    affects=">=4.2.0",
     tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/pull/3350",
     requires={"triton": ">=3.8"},
@@ -35,9 +35,12 @@ def prefers_block_pointers_that_triton_lacks(module: ModuleType) -> bool:
     import triton
 
     release = tuple(map(int, re.findall(r"\d+", triton.__version__)[:2]))
-    if release < (3, 8) or not hasattr(module, "get_codegen_config"):
+    if release < (3, 8):
         return False
-    return bool(getattr(module.get_codegen_config(), "prefer_block_pointer", False))
+    try:
+        return bool(module.get_codegen_config().prefer_block_pointer)
+    except AttributeError as error:
+        raise CannotTell("the generator is configured in another way") from error
 
 
 @patch.after("flag_gems.utils.codegen_config_utils")

@@ -9,10 +9,12 @@ import traceback
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
+
 MESSAGES = ("Block pointers have been removed", "object has no attribute 'element_ty'")
 
 
-def main():
+def find_fault():
     torch, flag_gems, device = support.load()
     dispatched = support.under_use_gems(torch.add)
 
@@ -25,13 +27,12 @@ def main():
             except Exception:
                 for message in MESSAGES:
                     if message in traceback.format_exc():
-                        print(f"{route}: got the error {message!r}, expected the sum")
-                        return 1
+                        return f"{route}: got the error {message!r}, expected the sum"
                 raise
             if not torch.equal(got, a + b):
-                return 77
-    return 0
+                raise RuntimeError("even the healthy case is wrong")
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

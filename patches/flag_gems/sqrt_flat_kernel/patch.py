@@ -7,21 +7,19 @@ channels-last), and sends the rest to FlagGems' generic `sqrt` and `sqrt_`.
 
 Two faults that the generic operator shares remain: float64 roots are computed in float32, and
 `sqrt_` of an integer tensor truncates where torch raises.
+
+Found by comparing FlagGems with torch on views.
 """
 
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import Any
 
 from autopatch import Patch
 
-from .. import layout, source
-
-if TYPE_CHECKING:
-    from torch import Tensor
+from .. import layout, operators
 
 patch = Patch(
     kind="wrong-result",
@@ -33,20 +31,20 @@ patch = Patch(
 
 @patch.probe
 def sqrt_ignores_strides(module: ModuleType) -> bool:
-    sqrt = source.definition(module, "sqrt")
-    return "sqrt_kernel[" in sqrt and not source.minds_layout(sqrt)
+    return patch.finds(module, "sqrt", faulty="sqrt_kernel[", fixed="contiguous()")
 
 
-# The library itself is named too, so that the probe answers where the file is absent or unused.
-@patch.after_file("_nvidia/hopper/ops/sqrt.py", "flag_gems/__init__.py")
-def fix(module: ModuleType) -> None:
+def is_not_flat(x: Any) -> bool:
+    return not (x.is_floating_point() and layout.is_dense(x))
+
+
+def generic(name: str) -> operators.Remedy:
     # As an attribute, flag_gems.ops.sqrt is the function.
-    generic = importlib.import_module("flag_gems.ops.sqrt")
-    for name in "sqrt", "sqrt_":
-        divert(module, name, getattr(generic, name))
+    return lambda call: getattr(importlib.import_module("flag_gems.ops.sqrt"), name)(call[0])
 
 
-def divert(module: ModuleType, name: str, generic: Callable[[Tensor], Tensor]) -> None:
-    @patch.wrap(module, name)
-    def sqrt(original: Callable[[Tensor], Tensor], A: Tensor) -> Tensor:
-        return original(A) if A.is_floating_point() and layout.is_dense(A) else generic(A)
+operators.fix(
+    patch,
+    {f"sqrt.{name}": (is_not_flat, generic(name)) for name in ("sqrt", "sqrt_")},
+    folder="_nvidia/hopper/ops",
+)

@@ -6,8 +6,10 @@ Right: the dtype and values of `torch.sqrt`.
 
 import reproduce_support as support
 
+from autopatch.reproducer import run
 
-def main():
+
+def find_fault():
     torch, flag_gems, device = support.load()
     x = torch.arange(1.0, 16.0, device=device).reshape(3, 5)
     dispatched = support.under_use_gems(torch.sqrt)
@@ -23,10 +25,9 @@ def main():
         expected = torch.sqrt(a)
         got = sqrt(a)
         if got.dtype != expected.dtype or not torch.allclose(got, expected):
-            print(f"{name}: got {got.tolist()}, expected {expected.tolist()}")
-            return 1
-    return 0
+            return f"{name}: got {got.tolist()}, expected {expected.tolist()}"
+    return None
 
 
 if __name__ == "__main__":
-    support.run(main)
+    run(find_fault)

@@ -1,0 +1,48 @@
+"""`baddbmm(torch.empty(...), a, b, beta=0)` gives NaN wherever the unused memory held one.
+
+With `beta=0` torch ignores the first operand. `addmm`, `addmv`, `addr` and `baddbmm` multiply it
+by zero, which keeps NaN and makes it of an infinity.
+
+The patch has the same kernels take it as zero when `beta` is.
+
+Found by comparing FlagGems with torch on torch's OpInfo samples.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from autopatch import Patch
+
+from .. import operators
+
+patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+
+for file, operand, product in (
+    ("addmm", "bias", "{} * beta"),
+    ("addmv", "inp", "{} * beta"),
+    ("addr", "input_val", "beta * {}"),
+    ("baddbmm", "bi", "{} * beta"),
+):
+    patch.edit(
+        f"flag_gems.ops.{file}",
+        product.format(operand),
+        product.format(f"tl.where(beta == 0, tl.zeros_like({operand}), {operand})"),
+        f"{file}_kernel",
+    )
+
+
+def ignores_what_is_not_finite(first: Any, a: Any, b: Any, beta: Any) -> bool:
+    return beta == 0 and not first.isfinite().all()
+
+
+operators.watch(
+    patch,
+    dict.fromkeys(
+        [
+            *("addmm.addmm", "addmm.addmm_out", "addmv.addmv", "addmv.addmv_out"),
+            *("addr.addr", "baddbmm.baddbmm"),
+        ],
+        ignores_what_is_not_finite,
+    ),
+)

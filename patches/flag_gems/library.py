@@ -1,0 +1,5 @@
+"""What autopatch must know of FlagGems as a whole."""
+
+from autopatch import Library
+
+library = Library(prereleases=["4.2.1rc0", "5.0.1rc0"])

@@ -1,0 +1,1 @@
+"""FlagGems against torch, on the samples of torch's own OpInfo database."""

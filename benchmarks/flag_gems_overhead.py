@@ -21,7 +21,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 LIMIT = 1.05
-ROUNDS = 21
+ROUNDS = 31
 BATCH_SECONDS = 0.003
 SIDES = {"small": 64, "large": 8192}
 GOOD_TILE = {"BLOCK_M": 128, "BLOCK_N": 128, "BLOCK_K": 64, "BLOCK_SIZE": 1024}
@@ -131,6 +131,7 @@ def start_worker(disable: str, cache: str) -> Connection:
     # The fixed configurations must not reach the user's own tuning database.
     os.environ.update(AUTOPATCH_DISABLE=disable, AUTOPATCH_STRICT="1", FLAGGEMS_CACHE_DIR=cache)
     os.environ.pop("FLAGGEMS_DB_URL", None)
+    os.environ["PYTHONHASHSEED"] = "0"  # Collisions in dicts shift a process by a few per cent.
     ours, theirs = multiprocessing.Pipe()
     multiprocessing.get_context("spawn").Process(target=serve, args=(theirs,), daemon=True).start()
     theirs.close()

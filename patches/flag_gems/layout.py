@@ -12,8 +12,11 @@ def is_dense(tensor: Tensor) -> bool:
     """Whether the elements fill one run of memory, in any order, as a flat kernel assumes."""
     if tensor.is_contiguous():
         return True
+    strides = tensor.stride()
+    if len(strides) == 2 and strides == (1, tensor.shape[0]):
+        return True  # A transposed matrix, which is too common for the loop.
     span = 1
-    for stride, size in sorted(zip(tensor.stride(), tensor.shape, strict=True)):
+    for stride, size in sorted(zip(strides, tensor.shape, strict=True)):
         if size != 1 and stride != span:
             return False
         span *= size

@@ -3,7 +3,7 @@
 import triton
 import triton.language as tl
 
-NO_NAN = tl.constexpr(2**31 - 1)
+NOWHERE = tl.constexpr(2**31 - 1)
 
 
 @triton.jit
@@ -63,9 +63,8 @@ def max_and_index(
     values: tl.tensor,
     axis: tl.constexpr,
     return_indices: tl.constexpr = True,
-    return_indices_tie_break_left: tl.constexpr = True,
 ) -> tl.tensor:
-    """The last two parameters are there so that it can be called as `tl.max` is."""
+    """The parameters that it ignores let it be called as `tl.max` is. So with the next three."""
     wide = values.to(tl.float32) if values.dtype.is_bf16() else values
     return tl.core._reduce_with_indices(wide, axis, _first_greatest)
 
@@ -75,28 +74,60 @@ def min_and_index(
     values: tl.tensor,
     axis: tl.constexpr,
     return_indices: tl.constexpr = True,
-    return_indices_tie_break_left: tl.constexpr = True,
 ) -> tl.tensor:
     wide = values.to(tl.float32) if values.dtype.is_bf16() else values
     return tl.core._reduce_with_indices(wide, axis, _first_least)
 
 
 @triton.jit
+def _first_place_of(best: tl.tensor, values: tl.tensor, axis: tl.constexpr) -> tl.tensor:
+    places = tl.arange(0, values.shape[axis])
+    for other in tl.static_range(len(values.shape)):
+        if other != axis:
+            places = tl.expand_dims(places, other)
+    is_best = (values == tl.expand_dims(best, axis)) | (values != values)
+    return tl.min(tl.where(is_best, places, NOWHERE), axis)
+
+
+@triton.jit
+def locate_max(
+    values: tl.tensor,
+    axis: tl.constexpr,
+    return_indices: tl.constexpr = True,
+    return_indices_tie_break_left: tl.constexpr = True,
+) -> tl.tensor:
+    """Faster than `max_and_index`, but a zero may have the sign of a later one."""
+    best = amax(values, axis)
+    place = _first_place_of(best, values, axis)
+    return best if values.dtype.is_bf16() else best.to(values.dtype), place
+
+
+@triton.jit
+def locate_min(
+    values: tl.tensor,
+    axis: tl.constexpr,
+    return_indices: tl.constexpr = True,
+    return_indices_tie_break_left: tl.constexpr = True,
+) -> tl.tensor:
+    best = amin(values, axis)
+    place = _first_place_of(best, values, axis)
+    return best if values.dtype.is_bf16() else best.to(values.dtype), place
+
+
+@triton.jit
 def argmax(values: tl.tensor, axis: tl.constexpr) -> tl.tensor:
-    _, index = max_and_index(values, axis)
-    return index
+    return _first_place_of(amax(values, axis), values, axis)
 
 
 @triton.jit
 def argmin(values: tl.tensor, axis: tl.constexpr) -> tl.tensor:
-    _, index = min_and_index(values, axis)
-    return index
+    return _first_place_of(amin(values, axis), values, axis)
 
 
 @triton.jit
 def none_noted(SIZE: tl.constexpr) -> tl.tensor:
     """For each lane of a tile, the first position at which it met a NaN."""
-    return tl.full([SIZE], NO_NAN, tl.int32)
+    return tl.full([SIZE], NOWHERE, tl.int32)
 
 
 @triton.jit
@@ -107,4 +138,4 @@ def note(noted: tl.tensor, values: tl.tensor, positions: tl.tensor) -> tl.tensor
 @triton.jit
 def first_noted_or(noted: tl.tensor, index: tl.tensor) -> tl.tensor:
     first = tl.min(noted, 0)
-    return tl.where(first < NO_NAN, first, index)
+    return tl.where(first < NOWHERE, first, index)

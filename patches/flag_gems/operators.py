@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import torch_kernels
 from .call import Call, Parameter, parameters_of
+from .guards import guard_for
 
 if TYPE_CHECKING:
     from autopatch import Patch
@@ -45,7 +46,7 @@ def _hook(patch: Patch, rows: Table) -> Callable[[ModuleType], None]:
             if function is not None and function.__module__ == module.__name__:
                 parameters = parameters_of(function)
                 replacement = functools.partial(_apply, remedy, parameters)
-                patch.wrap(module, name, when=_guard(test, parameters))(replacement)
+                patch.wrap(module, name, when=guard_for(test, parameters))(replacement)
 
     return wrap_operators
 
@@ -53,7 +54,7 @@ def _hook(patch: Patch, rows: Table) -> Callable[[ModuleType], None]:
 def _watcher(patch: Patch, name: str, test: Test) -> Callable[[ModuleType], None]:
     def watch_operator(module: ModuleType) -> None:
         if hasattr(module, name):
-            patch.watch(module, name, when=_guard(test, parameters_of(getattr(module, name))))
+            patch.watch(module, name, when=guard_for(test, parameters_of(getattr(module, name))))
 
     return watch_operator
 
@@ -67,23 +68,3 @@ def _apply(
     **kwargs: Any,
 ) -> Any:
     return remedy(Call(original, parameters, args, kwargs))
-
-
-def _guard(test: Test, parameters: Sequence[Parameter]) -> Test:
-    """It runs at every call of the operator, on top of some 20 microseconds, so it is terse."""
-    count = test.__code__.co_argcount
-    # By the number of positional arguments, the names and defaults of those that are left.
-    left = [[each[:2] for each in parameters[given:count]] for given in range(count)]
-    first_name = parameters[0].name
-
-    def first_meets_the_fault(*args: Any, **kwargs: Any) -> Any:
-        return test(args[0] if args else kwargs[first_name])
-
-    def meets_the_fault(*args: Any, **kwargs: Any) -> Any:
-        if len(args) >= count:
-            return test(*args[:count])
-        for name, default in left[len(args)]:
-            args += (kwargs.get(name, default),)
-        return test(*args)
-
-    return first_meets_the_fault if count == 1 else meets_the_fault

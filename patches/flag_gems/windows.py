@@ -39,7 +39,8 @@ def is_short_convolution(x: Any, weight: Any, bias: Any, stride: Any, pad: Any, 
         return True
     if pad == "same" and rank < 5:
         # Below three dimensions FlagGems takes a stride only as a number, and pads all axes alike.
-        return stride != 1 or (rank == 4 and (gap != 1 or weight.shape[2] != weight.shape[3]))
+        is_oblong = rank == 4 and (gap != 1 or weight.shape[2] != weight.shape[3])
+        return bool(stride != 1 or is_oblong)
     return rank > 3 and (_is_single(stride) or _is_single(pad) or _is_single(gap))
 
 

@@ -36,6 +36,11 @@ def test_every_variant_agrees_with_torch():
     assert " passed" in run_checks("pointwise.py", "matmul.py")
 
 
+def test_each_kind_of_fault_is_fixed_beyond_torchs_samples():
+    assert " passed" in run_checks("torch_answers.py")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "names",
     [

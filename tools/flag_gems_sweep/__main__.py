@@ -42,6 +42,8 @@ class Sweep:
                 self.plan(ours.recv())
                 self.feed(ours)
             finally:
+                ours.close()
+                process.join(timeout=2)  # It removes its temporary files if it is given the time.
                 process.kill()
                 process.join()
 

@@ -44,13 +44,20 @@ def _without_ties(call: Call, result: Any) -> Any:
 
 
 def _difference(got: Any, expected: Any) -> str:
-    absolute = TOLERANCE
-    if getattr(expected, "dtype", None) in (torch.float16, torch.bfloat16) and expected.numel():
-        # Sums of 16-bit terms round at the scale of the terms, also where they cancel.
-        scale = float(expected.detach().float().nan_to_num(0, 0, 0).abs().max())
-        absolute += 4 * torch.finfo(expected.dtype).eps * scale
+    relative = absolute = TOLERANCE
+    if isinstance(got, torch.Tensor) and isinstance(expected, torch.Tensor):
+        if got.device != expected.device:
+            return f"on {got.device}, not {expected.device}"
+        # Many workers share the GPU, and each wait for it is long.
+        got, expected = got.detach().cpu(), expected.detach().cpu()
+        if not (expected.is_floating_point() or expected.is_complex()):
+            relative = absolute = 0
+        elif expected.element_size() == 2 and expected.numel():
+            # Sums of 16-bit terms round at the scale of the terms, also where they cancel.
+            scale = float(expected.float().nan_to_num(0, 0, 0).abs().max())
+            absolute += 4 * torch.finfo(expected.dtype).eps * scale
     try:
-        torch.testing.assert_close(got, expected, rtol=TOLERANCE, atol=absolute, equal_nan=True)
+        torch.testing.assert_close(got, expected, rtol=relative, atol=absolute, equal_nan=True)
     except (AssertionError, TypeError) as error:
         return " ".join(str(error).split())[:170]
     return ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 import traceback
@@ -28,7 +29,7 @@ def serve(connection: Connection, count: int, tune: bool) -> None:
     torch.backends.cudnn.allow_tf32 = False
     known = cases.operators()
     connection.send(sorted(known))
-    for name, dtype, done in iter(connection.recv, None):
+    for name, dtype, done in tasks(connection):
         op = known.get(name)
         if op and getattr(torch, dtype) in op.supported_dtypes(device):
             for form, layout in cases.rows(op, dtype)[done:]:
@@ -47,6 +48,12 @@ def serve(connection: Connection, count: int, tune: bool) -> None:
         connection.send(None)
 
 
+def tasks(connection: Connection) -> Iterator[tuple[str, str, int]]:
+    with contextlib.suppress(EOFError):
+        while True:
+            yield connection.recv()
+
+
 def verdicts(op: Any, samples: list[Any], form: str, layout: str) -> Iterator[dict[str, Any]]:
     import flag_gems
     import torch
@@ -54,8 +61,8 @@ def verdicts(op: Any, samples: list[Any], form: str, layout: str) -> Iterator[di
     from . import judge
     from .call import Call
 
-    if op.name in judge.FREE_TIES and (form, layout) == ("backward", "expanded"):
-        return
+    if op.name in (*judge.FREE_TIES, "quantile") and (form, layout) == ("backward", "expanded"):
+        return  # Any of the equal elements may get the gradient.
     prepared = {}
     for number, sample in enumerate(samples):
         try:

@@ -2,7 +2,8 @@
 
 FlagGems' replacements take only some of the arguments that torch's operators take. Most of the
 others raise. Some give a wrong result: negative circular padding, the gradient of `x[:, index]`,
-`padding="same"` with an oblong kernel, and an `out=` that has yet to be resized.
+`padding="same"` with an oblong kernel, an `out=` that has yet to be resized, and the
+`memory_format` of `zeros_like`.
 
 The patch restates the call in a form that the same kernel takes. Only where there is none, as for
 `unique_consecutive(dim=...)` or `rms_norm` without a weight, does it go to torch.
@@ -18,7 +19,7 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import operators, windows
+from .. import dtypes, operators, windows
 from ..call import Call
 from ..torch_kernels import by_torch
 
@@ -61,8 +62,17 @@ def with_shaped_weight_gradient(call: Call) -> Any:
     return of_x, of_weight.view(call[3])
 
 
-def leaves_the_device(x: Any, dtype: Any, layout: Any, device: Any) -> bool:
-    return device is not None and str(device).startswith("cpu") and not x.is_cpu
+def leaves_the_device(x: Any, device: Any) -> bool:
+    return device is not None and not x.is_cpu and str(device).startswith("cpu")
+
+
+def is_unlike(x: Any, dtype: Any, layout: Any, device: Any, pinned: Any, order: Any) -> bool:
+    """torch's own kernels ask for contiguous zeros like a transposed tensor, and rely on it."""
+    if device is not None and leaves_the_device(x, device):
+        return True
+    if order is None or dtypes.name(order) == "preserve_format":
+        return False
+    return not x.is_contiguous(memory_format=order)
 
 
 def resized(place: int, shape: Callable[[Call], Any]) -> operators.Remedy:
@@ -113,7 +123,7 @@ operators.fix(
             by_torch("embedding_backward"),
         ),
         "full_like.full_like": (
-            lambda x, value, dtype, layout, device: leaves_the_device(x, dtype, layout, device),
+            lambda x, value, dtype, layout, device: leaves_the_device(x, device),
             by_torch("full_like"),
         ),
         "hardsigmoid.hardsigmoid_out": (lambda x, out: differs(out, x.shape), resized(1, of_input)),
@@ -130,7 +140,7 @@ operators.fix(
             lambda a, b, out: differs(out, (a.shape[0], b.shape[1])),
             resized(2, lambda call: (call[0].shape[0], call[1].shape[1])),
         ),
-        "ones_like.ones_like": (leaves_the_device, by_torch("ones_like")),
+        "ones_like.ones_like": (is_unlike, by_torch("ones_like")),
         "pad.pad": (
             lambda x, pad, mode: mode == "circular" and min(pad, default=0) < 0,
             by_torch("pad"),
@@ -148,12 +158,12 @@ operators.fix(
             lambda x, inverse, counts, dim: dim is not None,
             by_torch("unique_consecutive"),
         ),
-        "var.var": (lambda x, dim: isinstance(dim, bool) or dim in ([], ()), var_of_all),
+        "var.var": (lambda x, dim: dim is True or (dim is not None and not dim), var_of_all),
         "var.var_dim": (
             lambda x, dim, unbiased: isinstance(unbiased, bool),
             lambda call: call.run({2: int(call[2])}),
         ),
         "var_mean.var_mean": (lambda x, dim: dim in ([], ()), var_of_all),
-        "zeros_like.zeros_like": (leaves_the_device, by_torch("zeros_like")),
+        "zeros_like.zeros_like": (is_unlike, by_torch("zeros_like")),
     },
 )

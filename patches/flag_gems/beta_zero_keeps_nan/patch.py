@@ -3,7 +3,7 @@
 With `beta=0` torch ignores the first operand. `addmm`, `addmv`, `addr` and `baddbmm` multiply it
 by zero, which keeps NaN and makes it of an infinity.
 
-The patch has the same kernels take it as zero when `beta` is.
+The patch has the same kernels leave it unread when `beta` is zero.
 
 Found by comparing FlagGems with torch on torch's OpInfo samples.
 """
@@ -18,18 +18,19 @@ from .. import operators
 
 patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
 
-for file, operand, product in (
-    ("addmm", "bias", "{} * beta"),
-    ("addmv", "inp", "{} * beta"),
-    ("addr", "input_val", "beta * {}"),
-    ("baddbmm", "bi", "{} * beta"),
-):
+for file, mask in {"addmm": "c_mask", "addmv": "n_mask", "addr": "mask_2d"}.items():
     patch.edit(
         f"flag_gems.ops.{file}",
-        product.format(operand),
-        product.format(f"tl.where(beta == 0, tl.zeros_like({operand}), {operand})"),
+        f"_ptrs, mask={mask}, other=",
+        f"_ptrs, mask={mask} & (beta != 0), other=",
         f"{file}_kernel",
     )
+patch.edit(
+    "flag_gems.ops.baddbmm",
+    "bias_ptrs, mask=mask_c)",
+    "bias_ptrs, mask=mask_c & (beta != 0), other=0.0)",
+    "baddbmm_kernel",
+)
 
 
 def ignores_what_is_not_finite(first: Any, a: Any, b: Any, beta: Any) -> bool:

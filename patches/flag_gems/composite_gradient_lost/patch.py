@@ -34,9 +34,7 @@ LEFT_ALONE = {
 
 @patch.probe
 def kernels_are_registered_as_they_are(module: ModuleType) -> bool:
-    return patch.finds(
-        module, "Register.register_impl", faulty="self.lib.impl(key, fn, device_key)"
-    )
+    return patch.finds(module, faulty="self.lib.impl(key, fn, device_key)")
 
 
 @patch.after("flag_gems.runtime.register", "flag_gems.runtime.op_registrar")

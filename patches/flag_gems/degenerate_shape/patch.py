@@ -41,7 +41,7 @@ def is_either(x: Any) -> bool:
 
 def is_either_along(x: Any, dim: Any) -> bool:
     """These reduce a scalar well enough when no dimension is named."""
-    return not x.numel() or (not x.ndim and dim not in (None, [], ()))
+    return x.numel() < 2 and (not x.numel() or (not x.ndim and dim not in (None, [], ())))
 
 
 def is_either_along_one(x: Any, dim: Any) -> bool:
@@ -130,7 +130,7 @@ operators.fix(
         "tile.tile": (lambda x, dims: not (x.numel() and (x.ndim or dims)), by_torch("tile")),
         "topk.topk": (is_either, by_torch("topk")),
         "var.var": (
-            lambda x, dim: not isinstance(dim, bool) and is_either_along(x, dim),
+            lambda x, dim: x.numel() < 2 and not isinstance(dim, bool) and is_either_along(x, dim),
             by_torch("var.correction"),
         ),
         "var_mean.var_mean": (is_either_along, by_torch("var_mean.correction")),

@@ -2,6 +2,7 @@
 
 `a // b` and `div(rounding_mode=...)` call library functions that exist only for float32 and
 float64. `index_add` and an accumulating `index_put` of bools need an atomic that Triton lacks.
+A reducing `scatter` refuses bfloat16, which stops the backward pass of `gather`.
 `nan_to_num` asks for the largest float of an integer type, and `vector_norm` refuses float64.
 
 The patch divides in float32, with the same kernel. The other calls go to torch.
@@ -49,6 +50,10 @@ def accumulates_bools(x: Any, indices: Any, values: Any, accumulate: bool) -> bo
     return accumulate and is_bool(x)
 
 
+def reduces_bfloat16(x: Any, dim: int, index: Any, source: Any, reduce: Any) -> bool:
+    return reduce is not None and dtypes.name(x.dtype) == "bfloat16"
+
+
 operators.fix(
     patch,
     {
@@ -62,6 +67,8 @@ operators.fix(
         "index_put.index_put": (accumulates_bools, by_torch("index_put")),
         "index_put.index_put_": (accumulates_bools, by_torch("index_put_")),
         "nan_to_num.nan_to_num": (is_integral, by_torch("nan_to_num")),
+        "scatter.scatter": (reduces_bfloat16, by_torch("scatter.reduce")),
+        "scatter.scatter_": (reduces_bfloat16, by_torch("scatter_.reduce")),
         "vector_norm.vector_norm": (
             lambda x, order, dim, keepdim, dtype: dtypes.name(dtype or x.dtype) == "float64",
             by_torch("linalg_vector_norm"),

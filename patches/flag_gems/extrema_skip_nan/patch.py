@@ -48,7 +48,7 @@ for end in "max", "min":
     edit(end, f"{end}_kernel_1", f"tl.{end}(", f"_nan.a{end}(")
     edit(end, f"{end}_kernel_2", f"tl.{end}(", f"_nan.a{end}(")
     edit(end, f"{end}_kernel", f"tl.{end}(", f"_nan.{end}_and_index(")
-    edit(f"arg{end}", f"arg{end}_kernel_1", f"tl.{end}(", f"_nan.{end}_and_index(")
+    edit(f"arg{end}", f"arg{end}_kernel_1", f"tl.{end}(", f"_nan.locate_{end}(")
     edit(f"arg{end}", f"arg{end}_kernel_2", f"tl.arg{end}(", f"_nan.arg{end}(")
 edit("max", "max_kernel", "max_value > result_value", "_nan.above(max_value, result_value)")
 edit("min", "min_kernel", "local_min < min_values", "_nan.below(local_min, min_values)")
@@ -58,7 +58,7 @@ for kernel, so_far in {
     "argmin_kernel_opt_k1": "min_vals",
     "argmin_split_K_kernel_merged": "global_min",
 }.items():
-    edit("argmin", kernel, "tl.min(", "_nan.min_and_index(")
+    edit("argmin", kernel, "tl.min(", "_nan.locate_min(")
     edit("argmin", kernel, f"local_min < {so_far}", f"_nan.below(local_min, {so_far})")
 
 # These two kernels repeat their lines for one tile and for many, so some anchors are indented.
@@ -66,7 +66,7 @@ INNER, OUTER, LOOP = "argmax_kernel_inner", "argmax_kernel_non_inner", " " * 12
 for kernel in INNER, OUTER:
     edit("argmax", kernel, "_ptrs, local_argmax", "_ptrs, _nan.argmax(inp_vals, 0)")
 PAIR = f"{LOOP}local_max, local_argmax = "
-edit("argmax", OUTER, f"{PAIR}tl.max(", f"{PAIR}_nan.max_and_index(")
+edit("argmax", OUTER, f"{PAIR}tl.max(", f"{PAIR}_nan.locate_max(")
 edit("argmax", OUTER, "local_max > max_values", "_nan.above(local_max, max_values)")
 edit("argmax", INNER, "argmax_values = 0", "argmax_values = 0; nans = _nan.none_noted(TILE_N)")
 for load in "tl.load(inp_ptrs)", f"{LOOP}inp_vals = tl.load(inp_ptrs, mask=mask, other=min_value)":

@@ -42,9 +42,11 @@ def as_int64(call: Call) -> Any:
 
 
 def sums_narrow_integers(x: Any, dtype: Any) -> bool:
-    if x.is_floating_point():
-        return False
     return dtypes.name(x.dtype) in dtypes.NARROW and dtypes.name(dtype) in ("None", "int64")
+
+
+def sums_narrow_integers_along(x: Any, dim: Any, keepdim: bool, dtype: Any) -> bool:
+    return not x.dtype.is_floating_point and sums_narrow_integers(x, dtype)
 
 
 def arange_of_floats(call: Call) -> Any:
@@ -66,13 +68,14 @@ def fills_bools_with_number(like: Any, value: Any, dtype: Any) -> bool:
     return value not in (0, 1) and dtypes.name(dtype or getattr(like, "dtype", None)) == "bool"
 
 
-def fill_with_truth(call: Call) -> Any:
-    return call.run({1: bool(call[1])})
+def with_truth_value(place: int) -> operators.Remedy:
+    return lambda call: call.run({place: bool(call[place])})
 
 
 TO_FLOAT = is_integral, as_floats(0)
 BOTH_TO_FLOAT = lambda x, y: is_integral(x) and is_integral(y), as_floats(0, 1)
-SUM_ALONG = lambda x, dim, keepdim, dtype: sums_narrow_integers(x, dtype), as_int64
+SUM_ALONG = sums_narrow_integers_along, as_int64
+MASKED_FILL = lambda x, mask, value: is_bool(x) and value not in (0, 1), with_truth_value(2)
 
 operators.fix(
     patch,
@@ -85,10 +88,12 @@ operators.fix(
         "cummax.cummax": (is_bool, scan_of_bools),
         "cummin.cummin": (is_bool, scan_of_bools),
         "erf.erf": TO_FLOAT,
-        "full.full": (fills_bools_with_number, fill_with_truth),
-        "full_like.full_like": (fills_bools_with_number, fill_with_truth),
+        "full.full": (fills_bools_with_number, with_truth_value(1)),
+        "full_like.full_like": (fills_bools_with_number, with_truth_value(1)),
         "log.log": TO_FLOAT,
         "logit.logit": TO_FLOAT,
+        "masked_fill.masked_fill": MASKED_FILL,
+        "masked_fill.masked_fill_": MASKED_FILL,
         "square.square": (is_bool, as_int64),
         "sum.sum": (sums_narrow_integers, as_int64),
         "sum.sum_dim": SUM_ALONG,

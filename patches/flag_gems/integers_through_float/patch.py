@@ -33,7 +33,7 @@ def are_integers(x: Any, y: Any) -> bool:
 
 
 def has_integer_result(x: Any, dtype: Any) -> bool:
-    return is_integer_type(dtype or x.dtype)
+    return not (dtype or x.dtype).is_floating_point and is_integer_type(dtype or x.dtype)
 
 
 def has_fractional_bounds(start: Any, end: Any, step: Any, dtype: Any) -> bool:

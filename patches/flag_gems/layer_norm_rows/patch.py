@@ -43,8 +43,5 @@ patch.edit(
     "rows = _shape_of_statistics(input, normalized_shape); mean = torch.empty(rows,",
     "layer_norm",
     names={"_shape_of_statistics": shape_of_statistics},
-    optional=True,
 )
-patch.edit(
-    MODULE, "rstd = torch.empty(M,", "rstd = torch.empty_like(mean,", "layer_norm", optional=True
-)
+patch.edit(MODULE, "rstd = torch.empty(M,", "rstd = torch.empty(rows,", "layer_norm")

@@ -24,9 +24,7 @@ patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
 
 @patch.probe
 def the_copy_is_returned(module: ModuleType) -> bool:
-    return patch.finds(
-        "flag_gems.ops.scatter_add_", "scatter_add_1", faulty="return x.permute(order)"
-    )
+    return patch.finds(module, "scatter_add_1", faulty="return x.permute(order)")
 
 
 def misses_the_tensor(x: Any, dim: int, index: Any, source: Any) -> bool:
@@ -39,4 +37,6 @@ def add_and_store(call: Call) -> Any:
     return layout.store(call[0], call.run({n: call[n].contiguous() for n in (0, 2, 3)}))
 
 
-operators.fix(patch, {"scatter_add_.scatter_add_1": (misses_the_tensor, add_and_store)})
+# The file has the second name in later git trees.
+ROWS = "scatter_add_.scatter_add_1", "scatter_add.scatter_add_1"
+operators.fix(patch, dict.fromkeys(ROWS, (misses_the_tensor, add_and_store)))

@@ -43,8 +43,10 @@ def any_scattered(*tensors: Any) -> bool:
 
 
 def reduces_all_with_gaps(x: Any, dim: Any) -> bool:
+    if x.is_contiguous() or is_dense(x):
+        return False
     # torch's `var(x, unbiased)` arrives with a bool in the place of `dim`.
-    return has_gaps(x) and (isinstance(dim, bool) or not dim or len(dim) == x.ndim)
+    return isinstance(dim, bool) or not dim or len(dim) == x.ndim
 
 
 # These don't mind the order of the elements, only gaps and repeats.

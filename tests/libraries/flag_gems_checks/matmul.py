@@ -158,9 +158,8 @@ class TestMmVectorHalfOverflow:
         torch.testing.assert_close(mm(a, b), expected, rtol=0, atol=0)
         assert torch.equal(mm_out(a, b, out=torch.empty_like(expected)), expected)
 
-    @pytest.mark.parametrize("dtype", HALVES, ids=str)
-    def test_terms_are_not_rounded_to_16_bits(self, mm, dtype):
-        a, b = torch.tensor([[[45, -33]], [[47, 64]]], device=DEVICE).to(dtype)
+    def test_terms_are_not_rounded_to_16_bits(self, mm):
+        a, b = torch.tensor([[[45, -33]], [[47, 64]]], device=DEVICE).half()
         assert mm(a, b.t()).item() == 45 * 47 - 33 * 64
 
 

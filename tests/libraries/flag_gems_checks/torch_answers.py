@@ -77,7 +77,7 @@ class TestLayouts:
         x = numbers(3, 5).t()
         seen = launches(sys.modules["flag_gems.ops.prod"], "prod_kernel_mid")
         gems.prod(x)
-        assert seen[0][0] is x
+        assert [args[0] is x for args in seen] == [True]
 
 
 class TestWaysIn:
@@ -190,6 +190,11 @@ class TestTypes:
         agrees(torch.div, x, 1.5, rounding_mode=mode)
         agrees(lambda: x.clone().div_(x.abs() / 4 + 1, rounding_mode=mode))
 
+    def test_a_reducing_scatter_of_bfloat16(self):
+        x = numbers(2, 3, dtype=torch.bfloat16)
+        index = torch.zeros(2, 2, dtype=torch.int64, device=device)
+        agrees(lambda: torch.scatter(x, 1, index, x, reduce="add"))
+
     def test_the_norm_of_float64(self):
         agrees(torch.linalg.vector_norm, numbers(5, dtype=torch.float64))
 
@@ -199,6 +204,10 @@ class TestArguments:
     def test_var_takes_unbiased(self):
         agrees(torch.var, numbers(3, 5)[:, :2], False)
         agrees(torch.var, numbers(3, 5), 1, False, True)
+
+    def test_zeros_like_takes_a_memory_format(self):
+        x = numbers(3, 5).t()
+        agrees(lambda: torch.zeros_like(x, memory_format=torch.contiguous_format).stride())
 
     def test_an_empty_out_is_resized(self):
         x = numbers(3, 5)

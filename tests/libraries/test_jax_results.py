@@ -27,6 +27,7 @@ def assert_close(got, expected, tolerance=1e-5):
     np.testing.assert_allclose(got, expected, rtol=tolerance, atol=tolerance)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("window, left, right", [((2, 1), 2, 1), (1, 1, 1), ((0, 0), 0, 0)])
 def test_attention_window_equals_its_mask(window, left, right):
     query, memory = normal(2, 5, 4, 3), normal(2, 7, 2, 3)
@@ -44,6 +45,7 @@ def test_attention_window_equals_its_mask(window, left, right):
         assert_close(got, wanted)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "total",
     [
@@ -62,12 +64,14 @@ def test_sum_method_starts_from_initial(total):
     assert_close(jax.jit(total)(x), total(x))
 
 
+@pytest.mark.slow
 def test_sum_method_takes_a_traced_initial():
     x = jnp.ones((2, 3))
     assert jax.vmap(lambda row, i: row.sum(initial=i))(x, jnp.array([1.0, 2])).tolist() == [4, 5]
     assert jax.grad(lambda i: x.sum(0, initial=i).sum())(1.0) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", ["int32", "int8", "uint8"])
 @pytest.mark.parametrize("in_axes", [(None, 0), (0, None), (0, 0)])
 def test_gradient_of_vmapped_slice_follows_the_clamped_start(in_axes, dtype):
@@ -83,6 +87,7 @@ def test_gradient_of_vmapped_slice_follows_the_clamped_start(in_axes, dtype):
     assert_close(got, expected if in_axes[0] == 0 else expected.sum(0))
 
 
+@pytest.mark.slow
 def test_expon_ppf_shifts_and_scales_the_quantile():
     q = np.array([[-0.1], [0], [0.3], [0.999], [1], [1.5]], "float32")
     loc, scale = np.array([-2, 0, 5]), np.array([0.5, 3, 1])
@@ -94,6 +99,7 @@ def test_expon_ppf_shifts_and_scales_the_quantile():
     assert_close(jax.grad(stats.expon.ppf, 1)(0.5, 0.0), 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [{}, {"axis": 0}, {"axis": (1, 2)}, {"where": np.arange(16) > 2}]
 )
@@ -109,6 +115,7 @@ def test_standardize_keeps_a_nan_that_rounding_did_not_cause():
     assert np.isnan(jax.nn.standardize(np.uint8([100, 200]))).all()
 
 
+@pytest.mark.slow
 def test_lowering_standardize_gives_the_fixed_program():
     x = 1000 + normal(64, 16) / 1000
     assert np.isfinite(jax.nn.standardize.lower(x, -1).compile()(x)).all()
@@ -143,18 +150,21 @@ def rotations(angles, dtype):
     return np.array([[[0, angle], [-angle, 0]] for angle in angles], dtype)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", ["float32", "complex64"])
 def test_expm_is_accurate_just_below_each_doubling(dtype):
     batch = rotations([7.8, 15.6, 31.3], dtype)
     assert_close(jax.scipy.linalg.expm(batch), scipy.linalg.expm(batch.astype(complex)), 2e-5)
 
 
+@pytest.mark.slow
 def test_expm_is_accurate_in_double_precision(x64):
     matrix = np.diag([21.4, 1])
     got = jax.scipy.linalg.expm(matrix, upper_triangular=True)
     assert_close(got, np.diag(np.exp([21.4, 1])), 1e-12)
 
 
+@pytest.mark.slow
 def test_expm_is_accurate_for_dense_matrices_of_any_norm():
     dense = normal(100, 6, 6) * np.linspace(0.2, 6, 100, dtype="float32")[:, None, None]
     batch = np.concatenate([dense, dense + dense.mT, dense - dense.mT, np.triu(dense)])
@@ -163,6 +173,7 @@ def test_expm_is_accurate_for_dense_matrices_of_any_norm():
     assert (errors / abs(expected).max((1, 2))).max() < 2e-4
 
 
+@pytest.mark.slow
 def test_expm_has_an_accurate_gradient():
     def corner(t):
         return jax.scipy.linalg.expm(jnp.diag(jnp.array([t, 0])))[0, 0]
@@ -178,6 +189,7 @@ def test_expm_keeps_its_limit_on_squarings():
         assert np.isnan(beyond).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "dtype, length, mode",
     [
@@ -197,6 +209,7 @@ def test_take_counts_narrow_indices_from_the_end(dtype, length, mode):
     assert_close(by_method(table, indices), expected, 0)
 
 
+@pytest.mark.slow
 def test_take_counts_from_the_end_of_a_flattened_array():
     assert jnp.take(np.arange(400).reshape(20, 20), np.int8(-1)) == 399
 
@@ -226,6 +239,7 @@ def test_every_way_of_indexing_counts_narrow_indices_from_the_end(dtype, length)
 COUNTS = np.array([[[1, 2, 0], [0, 0, 4]], [[1, 1, 0], [2, 1, 1]]], "int32")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [3, 13, np.array([3, 4]), np.array([[2], [4]])])
 @pytest.mark.parametrize("p", [[0.25, 0.25, 0.5], [[0.25, 0.25, 0.5], [0.5, 0.25, 0.25]]])
 def test_multinomial_checks_each_row(n, p):
@@ -233,17 +247,20 @@ def test_multinomial_checks_each_row(n, p):
     assert_close(got, scipy.stats.multinomial.pmf(COUNTS, n, p))
 
 
+@pytest.mark.slow
 def test_multinomial_still_refuses_a_list():
     with pytest.raises(TypeError, match="requires ndarray"):
         stats.multinomial.logpmf(COUNTS, 3, [0.25, 0.25, 0.5])
 
 
+@pytest.mark.slow
 def test_multinomial_batch_has_a_gradient():
     p = np.array([0.25, 0.25, 0.5])
     got = jax.grad(lambda p: stats.multinomial.logpmf(COUNTS[:, 1], n=4, p=p).sum())(p)
     assert_close(got, COUNTS[:, 1].sum(0) / p)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loc, scale", [(0, 1), (np.uint8(3), np.uint8(2)), (-1.5, np.ones(1) / 2)])
 def test_norm_isf_keeps_small_probabilities(loc, scale):
     q = np.array([0, 1e-30, 1e-8, 0.5, 0.9, 1, 2], "float32")
@@ -255,6 +272,7 @@ def test_norm_isf_keeps_small_probabilities_in_double_precision(x64):
     assert_close(stats.norm.isf(1e-300), scipy.stats.norm.isf(1e-300), 1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name, options",
     [
@@ -272,6 +290,7 @@ def test_cosine_transforms_take_complex_input(name, options, x64):
     assert_close(got, getattr(scipy.fft, name)(x, **options), 1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
 def test_geometric_sample_is_one_where_the_draw_is_zero(dtype):
     key, shape = jax.random.key(46), (10_000,)
@@ -284,11 +303,13 @@ def test_geometric_sample_is_one_where_the_draw_is_zero(dtype):
     assert samples.max() < 200
 
 
+@pytest.mark.slow
 def test_geometric_uses_its_key_once():
     with jax.debug_key_reuse(True):
         assert jax.jit(lambda key: jax.random.geometric(key, 1.0))(jax.random.key(0)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
 def test_floor_division_by_zero_is_infinite(dtype):
     x, y = np.array([[1], [-2], [0], [np.inf]]), np.array([0.0, -0.0, 3])
@@ -300,12 +321,14 @@ def test_floor_division_by_zero_is_infinite(dtype):
         assert_close(got.astype("float32"), wanted, 0)
 
 
+@pytest.mark.slow
 def test_floor_division_keeps_a_zero_gradient():
     y = np.array([0, 1e-30, 2], "float32")
     gradients = jax.grad(lambda x, y: (x // y).sum(), (0, 1))(np.ones_like(y), y)
     assert not np.any(gradients)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(jax.sharding, "use_abstract_mesh"), reason="no explicit sharding")
 def test_floor_division_of_a_sharded_array_by_a_replicated_one_stays_sharded():
     sharding = jax.sharding
@@ -319,12 +342,14 @@ def test_floor_division_of_a_sharded_array_by_a_replicated_one_stays_sharded():
     assert quotient.sharding.spec == by_rows.sharding.spec
 
 
+@pytest.mark.slow
 def test_argpartition_method_equals_the_function():
     x = jnp.asarray(normal(4, 5))
     assert_close(x.argpartition(1, 0), jnp.argpartition(x, 1, 0), 0)
     assert_close(jax.vmap(lambda row: row.argpartition(kth=2))(x), jnp.argpartition(x, 2), 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype, groups", [("bfloat16", 1), ("float16", 2)])
 def test_widening_convolution_has_gradients_in_the_operands_type(dtype, groups):
     def loss(signal, kernel):
@@ -349,6 +374,7 @@ def test_widening_convolution_has_gradients_in_the_operands_type(dtype, groups):
         assert_close(got.astype("float32"), wanted, 1e-2)
 
 
+@pytest.mark.slow
 def test_padded_queries_give_zeros_without_key_lengths():
     x, lengths = normal(2, 5, 2, 3), np.array([2, 4], "int32")
     attend = jax.jit(lambda **k: jax.nn.dot_product_attention(x, x, x, is_causal=True, **k))
@@ -356,6 +382,7 @@ def test_padded_queries_give_zeros_without_key_lengths():
     assert_close(attend(query_seq_lengths=lengths), attend() * is_real)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["log_softmax", "softmax", "logsumexp"])
 @pytest.mark.parametrize("where", [None, np.arange(100_000) >= 1000])
 def test_float16_sums_over_a_large_vocabulary_do_not_overflow(name, where):
@@ -373,6 +400,7 @@ def test_float16_sums_over_a_large_vocabulary_do_not_overflow(name, where):
         np.testing.assert_allclose(np.float32(each), wanted, rtol=2e-2, atol=2e-7)
 
 
+@pytest.mark.slow
 def test_logsumexp_gives_masked_elements_no_gradient():
     x, where = (
         np.float32([[1, 1000, np.nan, 1], [-200, 5, np.inf, -200]]),
@@ -382,6 +410,7 @@ def test_logsumexp_gives_masked_elements_no_gradient():
     assert_close(got, [[0.5, 0, 0, 0.5]] * 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype, lowest", [("bfloat16", -60), ("float16", -9), ("float32", -60)])
 def test_expm1_has_a_gradient_far_below_zero(dtype, lowest):
     x = jnp.linspace(lowest, 2, 200).astype(dtype)
@@ -390,6 +419,7 @@ def test_expm1_has_a_gradient_far_below_zero(dtype, lowest):
     np.testing.assert_allclose(np.float32(got), np.exp(np.float32(x)), rtol=0.08)
 
 
+@pytest.mark.slow
 def test_gelu_has_a_finite_gradient_for_every_float16():
     x = np.arange(2**16, dtype="uint16").view("float16")
     x = x[np.isfinite(x)]
@@ -398,6 +428,7 @@ def test_gelu_has_a_finite_gradient_for_every_float16():
     assert (got[abs(x) > 10] == (x[abs(x) > 10] > 0)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:jax.nn.one_hot input should be integer")
 @pytest.mark.parametrize(
     "labels, classes",
@@ -413,6 +444,7 @@ def test_one_hot_marks_only_the_label(labels, classes):
     assert_close(got, np.arange(classes)[:, None] == labels.astype(int), 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "dtype, density", [("bfloat16", False), ("float16", False), ("bfloat16", True)]
 )
@@ -423,6 +455,7 @@ def test_histogram_counts_beyond_the_precision_of_its_values(dtype, density):
     assert_close(np.float32(got), np.histogram(np.float32(x), 4, (-2, 2), density=density)[0], 1e-2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", ["int8", "int32", "uint8"])
 def test_partition_puts_the_smallest_integer_first(dtype):
     limits = np.iinfo(dtype)
@@ -432,6 +465,7 @@ def test_partition_puts_the_smallest_integer_first(dtype):
         assert sorted(got.tolist()) == sorted(x.tolist())
 
 
+@pytest.mark.slow
 def test_pad_gives_corners_the_value_of_the_later_axis():
     x, widths = normal(2, 1, 3), ((1, 2), (0, 1), (2, 1))
     assert_close(
@@ -439,6 +473,7 @@ def test_pad_gives_corners_the_value_of_the_later_axis():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "counts", [np.uint8([200, 200, 1]), np.int8([100, 100, 7]), np.int16([30_000] * 3)]
 )
@@ -448,6 +483,7 @@ def test_repeat_takes_counts_that_add_up_beyond_their_type(counts):
     assert_close(traced(counts), expected, 0)
 
 
+@pytest.mark.slow
 def test_rayleigh_sample_is_zero_where_the_draw_is_zero():
     key, shape = jax.random.key(0), (4000,)
     is_zero = np.asarray(jax.random.uniform(key, shape, "bfloat16")) == 0

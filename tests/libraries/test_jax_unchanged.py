@@ -183,6 +183,7 @@ print(json.dumps(str(jax.numpy.floor_divide(1.0, 0.0))))
 """
 
 
+@pytest.mark.slow
 def test_patched_and_unpatched_runs_share_no_compiled_program(tmp_path):
     cache = {
         "JAX_COMPILATION_CACHE_DIR": str(tmp_path),

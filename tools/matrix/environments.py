@@ -69,6 +69,9 @@ class Environment:
             options = ["--yes", "--quiet", "--no-pyc", "--override-channels", "-c", "conda-forge"]
             _run(["micromamba", action, *options, "--prefix", str(self.venv), *wanted])
             marker.write_text("\n".join(wanted))
+        # Nothing activates the prefix, and some builds of torch find their headers through this.
+        activation = 'import os, sys; os.environ["CONDA_PREFIX"] = sys.prefix\n'
+        (self.venv / f"lib/python{self.python}/site-packages/activate.pth").write_text(activation)
 
 
 def libraries() -> list[str]:

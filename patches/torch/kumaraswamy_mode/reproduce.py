@@ -3,10 +3,7 @@
 Right: for a > 1 and b > 1 the density peaks at ((a - 1) / (a * b - 1)) ** (1 / a).
 """
 
-import os
-import sys
-
-os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")
+from autopatch.reproducer import run
 
 
 def find_fault():
@@ -20,11 +17,4 @@ def find_fault():
 
 
 if __name__ == "__main__":
-    try:
-        fault = find_fault()
-    except Exception as exc:
-        print(f"cannot tell: {exc!r}")
-        sys.exit(77)
-    if fault:
-        print(fault)
-        sys.exit(1)
+    run(find_fault)

@@ -5,10 +5,8 @@ about 1.5e-5. Right, as in NumPy and torch.div: 1e-3 / 1e-5 is about 100, 0 / 1e
 """
 
 import math
-import os
-import sys
 
-os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")
+from autopatch.reproducer import run
 
 
 def find_fault():
@@ -22,11 +20,4 @@ def find_fault():
 
 
 if __name__ == "__main__":
-    try:
-        fault = find_fault()
-    except Exception as exc:
-        print(f"cannot tell: {exc!r}")
-        sys.exit(77)
-    if fault:
-        print(fault)
-        sys.exit(1)
+    run(find_fault)

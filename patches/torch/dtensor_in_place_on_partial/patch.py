@@ -1,0 +1,79 @@
+"""An operation in place on the sum of a sharded tensor, such as `clamp_`, is silently dropped.
+
+DTensor finishes the pending reduction into a copy, changes the copy, and returns the original. From
+2.10 on it raises an error. It was found by comparing DTensor with plain tensors on a hundred
+expressions.
+
+The patch writes the result back: the first rank holds it, and the others hold zeros, so that views
+of the tensor stay right. A norm becomes replicated.
+"""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import Any
+
+from autopatch import Patch
+
+from .. import dtensors
+
+patch = Patch(
+    kind="wrong-result",
+    affects=">=2.4,<2.10",
+    tested="2.16.0",
+)
+
+
+def placements_needed(dispatcher: Any, operator: Any, args: Any, kwargs: Any) -> Any:
+    """Those to which DTensor would move a copy of the first argument, or None."""
+    import torch
+
+    if not (args and dtensors.is_partial(args[0]) and operator._schema.name.endswith("_")):
+        return None
+    if torch.Tag.pointwise not in operator.tags or args[0].device_mesh.get_coordinate() is None:
+        return None
+    try:
+        info = dispatcher.unwrap_to_op_info(operator, args, kwargs)
+        dispatcher.sharding_propagator.propagate(info)
+    except (RuntimeError, AssertionError, ValueError):
+        return None  # The call itself will raise it.
+    needed = info.output_sharding.output_spec.placements
+    return None if needed == args[0].placements else needed
+
+
+def write_back(x: Any, result: Any) -> None:
+    x._local_tensor.copy_(result._local_tensor)
+    if any(hasattr(each, "norm_type") for each in x.placements):
+        x._spec = result._spec  # Parts of a norm cannot stand for a negative number.
+        return
+    places = zip(x.placements, result.placements, x.device_mesh.get_coordinate(), strict=True)
+    for before, after, place in places:
+        # Every rank may hold the whole of an average, a maximum or a minimum.
+        if place and before != after and dtensors.pending(before) in ("sum", "product"):
+            x._local_tensor.fill_(dtensors.pending(before) == "product")
+
+
+@patch.probe
+def changes_a_copy(module: ModuleType) -> bool:
+    return patch.finds(
+        module,
+        faulty="def dispatch(",
+        fixed="in-place operations that require placement changes",
+    )
+
+
+@patch.after(*dtensors.DISPATCH)
+def keep_the_result(module: ModuleType) -> None:
+    import torch
+
+    def is_dropped(self: Any, op_call: Any, args: Any, kwargs: Any) -> bool:
+        return placements_needed(self, op_call, args, kwargs) is not None
+
+    @patch.wrap(module.OpDispatcher, "dispatch", when=is_dropped)
+    def dispatch(original: Any, /, self: Any, op_call: Any, args: Any, kwargs: Any) -> Any:
+        x, *rest = args
+        with torch.no_grad():
+            result = x.redistribute(placements=placements_needed(self, op_call, args, kwargs))
+            original(self, op_call, (result, *rest), kwargs)
+            write_back(x, result)
+        return x

@@ -1,0 +1,19 @@
+import torch
+from healthy_support import randn
+from reproduce_support import DEVICE
+
+
+def results():
+    torch.manual_seed(0)
+    layer = torch.nn.TransformerEncoderLayer(16, 2, 32, batch_first=True).to(DEVICE).eval()
+    x, hidden = randn(2, 6, 16), torch.ones(6, 6, dtype=torch.bool, device=DEVICE).triu(1)
+    padding = hidden[[3, 5]]
+    masks = {"none": None, "boolean": hidden, "infinite": torch.where(hidden, -torch.inf, 0.0)}
+    masks["large"] = hidden * -1e9
+    with torch.no_grad():
+        for route, run in {"eager": layer, "script": torch.jit.script(layer)}.items():
+            for name, mask in masks.items():
+                yield f"{route}, {name}", run(x, mask)
+            yield f"{route}, padding", run(x, None, padding)
+        yield "compiled, padding", torch.compile(layer, backend="aot_eager")(x, None, padding)
+    yield "a bias with gradients", layer(x, randn(6, 6))

@@ -1,8 +1,8 @@
 """`x.sum(initial=10)` leaves out the 10.
 
 The method accepts `initial` and does not pass it on, on arrays and under `jit`, `vmap` and `grad`.
-`numpy.sum(x, initial=10)` calls the method and is wrong too; `jnp.sum` is right. It was found by
-comparing the methods with NumPy's.
+`numpy.sum(x, initial=10)` calls the method and is wrong too; `jnp.sum` is right. A comparison with
+NumPy shows it.
 
 The patch passes it on.
 """

@@ -1,8 +1,8 @@
 """A write that stops half way spoils an entry of the persistent compilation cache for good.
 
-jax writes an entry under its final name, and never replaces one that exists. After a full disk or
-a killed worker, every later run reads the stump, warns, and compiles again. It was found by
-limiting the size of files during a write.
+jax writes an entry under its final name, and never replaces one that exists. After a full disk or a
+killed worker, every later run reads the stump, warns, and compiles again. A limit on the size of
+files shows it.
 
 The patch has jax write to a temporary file in the same folder, which is renamed once it is whole.
 The size check, the lock and the eviction are still jax's own. A killed worker leaves a file named

@@ -1,9 +1,8 @@
 """`jax.scipy.linalg.expm` is off by several percent on small, harmless matrices.
 
 It halves the matrix until a Pade approximant is accurate, and then squares the result. It rounds
-the number of halvings down where the algorithm rounds it up, so the approximant is used up to
-twice beyond its range. In float32, `expm(diag(15.6, 1))` is off by 3 %. It was found by comparing
-with SciPy.
+the number of halvings down where the algorithm rounds it up, so the approximant is used up to twice
+beyond its range. In float32, `expm(diag(15.6, 1))` is off by 3 %. A comparison with SciPy shows it.
 
 The patch halves once more where that matters: where the powers of the halved matrix grow faster
 than those of a number a fifth beyond the range. Every other matrix gives the same bits, which

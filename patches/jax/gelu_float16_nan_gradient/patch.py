@@ -2,7 +2,7 @@
 
 Its default, the tanh approximation, cubes the input. The slope of the cube overflows there, and the
 backward pass multiplies it by the tanh's slope of zero. One large activation then spoils a whole
-step, and loss scaling does not help. It was found by trying the activations over all of float16.
+step, and loss scaling does not help. It was found by trying the activations on large float16 input.
 
 The patch bounds the cube's float16 input at 128, where the tanh has long been flat. Results and all
 other gradients are unchanged.

@@ -1,7 +1,7 @@
 """`jax.scipy.stats.multinomial.logpmf` gives -inf, and `pmf` 0, for a batch of valid counts.
 
-It compares `n` with the sum of the whole batch instead of the sum of each row. It was found by
-comparing with SciPy.
+It compares `n` with the sum of the whole batch instead of the sum of each row. A comparison with
+SciPy shows it.
 
 For a batch, the patch maps the function over the rows, and `n` and `p` broadcast against them as
 in SciPy. A single row goes to the function as before.

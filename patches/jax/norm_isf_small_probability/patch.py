@@ -1,7 +1,7 @@
 """`jax.scipy.stats.norm.isf` is inaccurate for small `q`, and gives inf below 3e-8 in float32.
 
-It computes `ppf(1 - q)`, and the subtraction rounds a small `q` away. It was found by comparing
-with SciPy.
+It computes `ppf(1 - q)`, and the subtraction rounds a small `q` away. A comparison with SciPy shows
+it.
 
 Where the subtraction loses half the digits of `q`, the patch mirrors `ppf(q)` about the mean
 instead. That is below 3.5e-4 in float32, and 1.5e-8 in float64. Any larger `q` gives the same bits.

@@ -21,7 +21,7 @@ patch = Patch(
     kind="wrong-result",
     affects=">=0.4.30,<0.7.2",
     tested="0.12.1",
-    upstream="https://github.com/jax-ml/jax/commit/7a48ceee01",
+    upstream="https://github.com/jax-ml/jax/issues/27742",
     opt_in=True,
 )
 

@@ -2,9 +2,9 @@
 
 jax adds the length of the axis to the index in the index's own type, where it wraps around: index
 -1 of 300 reads element 43. That holds for `jnp.take`, `x[i]`, `lax.dynamic_slice` and the functions
-built on them. An array of such indices in `x[i]` or `x.at[i]` raises OverflowError instead.
-`take` with `mode="wrap"` takes its remainder in that type too, also for uint8 and uint16. It was
-found by comparing with NumPy.
+built on them. An array of such indices in `x[i]` or `x.at[i]` raises OverflowError instead. `take`
+with `mode="wrap"` takes its remainder in that type too, also for uint8 and uint16. A comparison
+with NumPy shows it.
 
 The patch widens the indices when the array has an axis too long for their type.
 """

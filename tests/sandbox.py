@@ -27,6 +27,16 @@ def fix(module):
         return original(abs(x), factor) * (1 if x >= 0 else -1)
 """
 EDIT = "patch.edit('toylib.ops', 'else x', 'else x * factor', within='scale')\n"
+DIFF = '''\
+--- a/toylib/ops.py
++++ b/toylib/ops.py
+@@ -4,4 +4,4 @@ LIMIT = 1
+\x20
+ def scale(x, factor=2):
+     """Multiplies, except that it forgets negative numbers."""
+-    return x * factor if x >= 0 else x
++    return x * factor if x >= 0 else x * factor
+'''
 BROKEN = """
 @patch.after("toylib.ops")
 def fix(module):

@@ -11,6 +11,7 @@ import pytest
 from sandbox import ROOT, clean_environment
 
 pytestmark = pytest.mark.installs
+IDENTITY = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
 
 
 def run(*command, cwd, **variables):
@@ -51,8 +52,7 @@ def test_the_hook_is_active_after_install_and_gone_after_uninstall(dist, tmp_pat
         archive.extractall(tmp_path / "source")
     (tree,) = (tmp_path / "source").iterdir()
     if form == "git":
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-        for words in (["init"], ["add", "."], [*identity, "commit", "-m", "All"]):
+        for words in (["init"], ["add", "."], [*IDENTITY, "commit", "-m", "All"]):
             run("git", *words, cwd=tree)
     venv = Venv(tmp_path, installer)
     before = venv.files()
@@ -79,11 +79,58 @@ def test_the_wheel_holds_the_package_and_the_pth_alone(dist):
     assert not [name for name in names if name.endswith(".pyc")]
 
 
-def test_the_example_pack_installs_and_verifies(dist, tmp_path):
+SHOW = "import iniconfig; print(iniconfig._parse.COMMENTCHARS)"
+
+
+def comment_diff(characters):
+    return (
+        "--- a/src/iniconfig/_parse.py\n+++ b/src/iniconfig/_parse.py\n@@ -7,1 +7,1 @@\n"
+        f'-COMMENTCHARS = "#;"\n+COMMENTCHARS = "{characters}"\n'
+    )
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-workspace"]], ids=["workspace", "copy"])
+def test_a_teams_diffs_reach_a_second_checkout_by_uv_sync(dist, tmp_path, flags):
+    def uv(*arguments, cwd):
+        return run(sys.executable, "-m", "uv", "-q", *arguments, cwd=cwd)
+
+    def commit():
+        run("git", "add", ".", cwd=ours)
+        run("git", *IDENTITY, "commit", "-m", "More", cwd=ours)
+
+    def teammate_sees():
+        run("git", "pull", cwd=theirs)
+        uv("sync", cwd=theirs)
+        return run(theirs / ".venv/bin/python", "-c", SHOW, cwd=tmp_path).strip()
+
+    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
+    uv("init", "--python", sys.executable, "--vcs", "git", "ours", cwd=tmp_path)
+    uv("add", next(dist.glob("*.whl")), "iniconfig==2.0.0", cwd=ours)
+    uv("run", "autopatch", "init", "patches", cwd=ours)
+    uv("add", "./patches", *flags, cwd=ours)
+    commit()
+    run("git", "clone", ours, theirs, cwd=tmp_path)
+    assert teammate_sees() == "#;"
+
+    (tmp_path / "fix.diff").write_text(comment_diff("#"))
+    uv("run", "autopatch", "add", "../fix.diff", cwd=ours)
+    commit()
+    assert teammate_sees() == "#"
+    stored = ours / "patches/iniconfig/fix/fix.diff"
+    stored.write_text(stored.read_text().replace('"#"', '"%"'))
+    commit()
+    assert teammate_sees() == "%"
+    shutil.rmtree(stored.parent)
+    commit()
+    assert teammate_sees() == "#;"
+
+
+def test_a_catalogue_installs_as_a_copy_and_outlives_its_checkout(dist, tmp_path):
     pack = shutil.copytree(ROOT / "examples/acme-patches", tmp_path / "pack")
     venv = Venv(tmp_path, "pip")
     venv.pip("install", next(dist.glob("*.whl")), "toml==0.10.2")
+    venv.output("-m", "autopatch", "init", pack)
     venv.pip("install", pack)  # The hook now runs inside pip's isolated build.
-    assert list(tmp_path.glob("venv/lib/*/site-packages/autopatch.d/acme/toml/*/patch.py"))
+    shutil.rmtree(pack)
     (row,) = json.loads(venv.output("-m", "autopatch", "verify", "--json"))["patches"]
     assert (row["id"], row["verdict"]) == ("toml.escapes_mangled", "fixed")

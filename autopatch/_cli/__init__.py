@@ -14,7 +14,12 @@ COMMANDS = {
     "explain": "one patch: the bug, its releases, what it touches",
     "check": "the known bugs of the versions that a requirements or lock file pins",
     "lock": "write the set of patches for this environment, or compare with it",
-    "new": "start a patch of your own",
+    "impact": "run a command, and say which bugs it met",
+    "init": "make a folder for your team's patches",
+    "add": "keep a diff of a library as a patch",
+    "edit": "edit a copy of a module, and keep the difference as a patch",
+    "new": "start a patch in Python, with a reproducer",
+    "backport": "prove upstream's later fixes on the installed release, and keep them",
     "embed-cubin": "embed a cubin or PTX image in an object file",
     "pack": "build a module pack from a library's fatbins and ZLUDA's cache",
 }
@@ -50,7 +55,7 @@ def _dispatch(command: str, arguments: list[str]) -> int:
             print(f"  {name:<13}{summary}")
         return 0
     if command == "--version":
-        from importlib.metadata import version
+        from importlib_metadata import version
 
         print("autopatch", version("autopatch"))
         return 0

@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from .._base.usage import UsageError
@@ -62,3 +63,17 @@ def releases(patch: Declaration) -> str:
     for name, wanted in patch.requires.items():
         text += f", beside {name} {wanted if isinstance(wanted, str) else ' or '.join(wanted)}"
     return text
+
+
+def report_written(folder: Path) -> None:
+    """Say what stands between a patch that was just written and its being in force."""
+    from .._authoring.folders import advice
+
+    for entry in catalogue.entries(folder.parent.name):
+        for other in (entry.folder, *entry.overrides) if entry.name == folder.name else ():
+            if not os.path.samefile(other, folder):
+                print(f"{entry.id} is also the id of {other}; the later wins", file=sys.stderr)
+    if text := advice(folder.parent.parent):
+        print(text)
+    if Settings().lock:
+        print("A lock is in force: run `autopatch lock` to let it in.")

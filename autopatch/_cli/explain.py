@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
-from .._base.usage import Parser, UsageError
-from .._catalogue import described
+import contextlib
+
+from .._base.text import decode
+from .._base.usage import UsageError
+from .._catalogue import described, patch_files
 from .._catalogue import entries as catalogue
 from .._catalogue.entries import Entry
 from .._inspect import survey
+from .._patch.diffs import Diff
+from .._patch.draft import Draft
+from .._patch.edits import Conflict, Edit
+from .._patch.rendering import render
 from .._select import names
-from .._select.settings import normalize
+from .._select.record import Record
+from .._select.settings import Settings, normalize
 from .common import declared, releases, stdout_reserved
+from .parser import Parser, completes_ids
 
 
 def main(argv: list[str]) -> int:
     parser = Parser(prog="autopatch explain", description="Describe one patch.")
-    parser.add_argument("id", metavar="ID", help="a patch's id, as `autopatch list` shows it")
+    completes_ids(parser.add_argument("id", metavar="ID", help="as `autopatch list` shows it"))
     entry = _find(parser.parse_args(argv).id)
 
     with stdout_reserved():
@@ -31,7 +40,7 @@ def main(argv: list[str]) -> int:
         ]
     hooks = [f"{hook.when} {hook}" for hook in record.hooks] or described.hooks(entry)
     facts += [
-        ("Here", f"{record.state}: {survey.reason(record)}"),
+        ("Here", ": ".join(survey.foresee(record, [each for each in records if each.selected]))),
         *(("Touches", touch) for touch in hooks + described.changes(entry)),
         ("Turn on", f"AUTOPATCH_ENABLE={entry.id}" if patch and patch.opt_in else None),
         ("Turn off", f"AUTOPATCH_DISABLE={entry.id}"),
@@ -45,7 +54,42 @@ def main(argv: list[str]) -> int:
         if text:
             print(f"{'' if label == previous else label + ':':<12}{text}")
             previous = label
+    if edits := _edits(record):
+        print(f"\n{edits}", end="")
     return 0
+
+
+def _edits(record: Record) -> str:
+    """As a diff of the installed source, or else as the patch words them."""
+    entry, patch = record.entry, record.patch
+    if (
+        patch is None
+        and not Settings().lock
+        and (b".edit(" in entry.text or b".diff(" in entry.text)
+    ):
+        with stdout_reserved(), contextlib.suppress(Exception, SystemExit):  # `Here` says why.
+            patch = patch_files.run(entry)
+    edits = patch._edits if patch else []
+    draft = Draft({}, entry.library, record.copy.roots if record.copy else [])
+    with contextlib.suppress(Conflict, OSError, SyntaxError, ValueError):
+        for edit in edits:
+            edit.apply(draft, record.probing)
+        if draft.changed:
+            return render(draft)
+    return "".join(_as_written(edit, entry) for edit in edits)
+
+
+def _as_written(edit: Edit | Diff, entry: Entry) -> str:
+    if isinstance(edit, Diff):
+        return decode(entry.snapshot().own.content(edit.file_name.removeprefix("./")))
+    return "".join(
+        f"@@ {each.place} @@\n{_signed('-', each.old)}{_signed('+', each.new)}"
+        for each in edit.alternatives
+    )
+
+
+def _signed(sign: str, text: str) -> str:
+    return "".join(f"{sign}{line}\n" for line in text.splitlines())
 
 
 def _find(word: str) -> Entry:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import itertools
 import os
+import shlex
 import site
 import sys
 from typing import Any
@@ -94,6 +95,9 @@ def _why_inactive() -> str:
             f"Python runs .pth files only in site-packages, and autopatch is in {home}."
             " Call autopatch.install() in the program, or site.addsitedir() on that folder."
         )
+    if sys.version_info >= (3, 15):  # PEP 829 retires the import lines of .pth files.
+        start = shlex.quote(pth.removesuffix(".pth") + ".start")
+        return f"Python did not run {pth}. Start it with: echo autopatch:_start > {start}"
     return f"Python did not run {pth}. Reinstall autopatch, or call autopatch.install()."
 
 
@@ -110,12 +114,15 @@ def _print_libraries(rows: list[dict[str, Any]]) -> None:
         print(f"\n{library} {version}: {tally}")
         if settings.is_on("AUTOPATCH_DISABLE"):
             continue
-        shown = [row for row in present if row["state"] not in _FOLDED]
+        shown = [
+            row for row in present if row["state"] not in _FOLDED or "be deleted" in row["reason"]
+        ]
         width = max((len(row["id"]) for row in shown), default=0)
         for row in shown:
-            says_more = row["state"] in ("failed", "disabled") or row["reason"] == "late"
+            says_more = row["state"] not in ("applied", "pending") or row["reason"] == "late"
+            says_more |= settings.TEAM_FILE in row["reason"]
             remark = row["reason"] if says_more else row["kind"]
-            print(f"  {row['state']:<9}{row['id']:<{width}}  {remark}")
+            print(f"  {row['state']:<11}{row['id']:<{width}}  {remark}")
         if untested := [row for row in present if row["state"] == "untested"]:
             print(f"  {len(untested)} left alone: {untested[0]['reason']}. Try `autopatch verify`.")
     print()

@@ -44,7 +44,9 @@ class FileChange:
         outcome, shift = PRESENT, 0
         for hunk in self.hunks:
             try:
-                at, is_present = place(hunk, lines, hunk.start - 1 + shift)
+                at, is_present = place(
+                    hunk, [line.rstrip() for line in lines], hunk.start - 1 + shift
+                )
             except Conflict as conflict:
                 raise Conflict(f"in {self.path}, {conflict}") from None
             shift = at - (hunk.start - 1) + len(hunk.side("+")) - len(hunk.side("-"))
@@ -64,7 +66,7 @@ class FileChange:
                 source = draft.read(self.module)
                 assert source
                 start = sum(map(len, lines[:at])) + at
-                end = start + sum(map(len, old)) + len(old)
+                end = start + sum(map(len, lines[at : at + len(old)])) + len(old)
                 text = "\n" * (start > len(source.text)) + "".join(f"{line}\n" for line in new)
                 draft.replace(self.module, min(start, len(source.text)), end, text, self)
                 lines[at : at + len(old)] = new

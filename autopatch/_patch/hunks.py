@@ -27,12 +27,13 @@ class Hunk:
 def place(hunk: Hunk, lines: list[str], expected: int) -> tuple[int, bool]:
     """The index at which the hunk's first line belongs, and whether its change is there already.
 
+    `lines` have no space at their ends, which editors strip from a diff.
     `expected` is the index that its header and the hunks before it suggest.
     """
     for fuzz in range(MOST_FUZZ + 1):
         # One line of context stays on each side that has any.
         before, after = (max(0, min(fuzz, size - 1)) for size in (hunk.leading, hunk.trailing))
-        old, new = (hunk.side(sign, before, after) for sign in "-+")
+        old, new = (list(map(str.rstrip, hunk.side(sign, before, after))) for sign in "-+")
         olds, news = (
             [
                 at - before

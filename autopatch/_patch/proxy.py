@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from types import MethodType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import wrapt
 
-from .stand_ins import Layer
+if TYPE_CHECKING:
+    from .stand_ins import Layer
 
 
 class CallableProxy(wrapt.CallableObjectProxy):  # type: ignore[type-arg, unused-ignore]

@@ -25,7 +25,7 @@ def succeed(record: Record, name: str, late: bool = False) -> None:
         log_state(record.settle("applied", "late"))
     else:
         found = "its probe found the faulty code in" if record.probing else "patched"
-        log_state(record.settle("applied", f"{found} {name}"))
+        log_state(record.settle("applied", f"{found} {name}{record.chosen_by}"))
 
 
 def doubt(record: Record, reason: str) -> None:

@@ -1,14 +1,14 @@
 """What the edits of several patches come to, before any of the edited modules runs.
 
-Patches that share a module are planned together, in the order of their ids. Each is taken whole
-or not at all, and sees the text that those before it have left.
+Patches that share a module are planned together: diffs first, as their context is upstream's text,
+and then by id. Each is taken whole or not at all, and sees the text that those before it have left.
 """
 
 from __future__ import annotations
 
 from .._base.report import describe
 from .._patch.draft import Draft
-from .._patch.edits import CHANGED, PRESENT, Conflict, NoAnchor
+from .._patch.edits import CHANGED, PRESENT, Conflict, Edit, NoAnchor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,9 +42,15 @@ class Plan:
                 if compile_each:
                     draft.compile()
             except NoAnchor as problem:
-                refusal = ("untested" if record.probing else "failed", str(problem))
+                refusal = (
+                    "untested" if record.probing else "failed",
+                    f"{problem}{self._rivals(record)}",
+                )
             except Conflict as conflict:
-                refusal = ("failed", f"it conflicts with {_copy_name(record)}: {conflict}")
+                refusal = (
+                    "failed",
+                    f"it conflicts with {_copy_name(record)}: {conflict}{self._rivals(record)}",
+                )
             except (OSError, SyntaxError, ValueError, RecursionError) as error:
                 refusal = ("failed", f"the source cannot be read: {describe(error)}")
             if refusal:
@@ -52,6 +58,11 @@ class Plan:
             else:
                 self.modules[record] = list(draft.changed)
                 self.sources.update(draft.changed)
+
+    def _rivals(self, record: Record) -> str:
+        wanted = set(record.edit_modules)
+        ids = [other.entry.id for other, modules in self.modules.items() if wanted & set(modules)]
+        return f", after the edits of {', '.join(ids)}" if ids else ""
 
 
 def _apply(record: Record, draft: Draft) -> tuple[str, str] | None:
@@ -74,6 +85,11 @@ def _copy_name(record: Record) -> str:
     return f"{record.entry.library} {record.version or 'as installed'}"
 
 
+def _turn(record: Record) -> tuple[bool, str]:
+    assert record.patch
+    return all(isinstance(edit, Edit) for edit in record.patch._edits), record.entry.id
+
+
 def plan_for(record: Record, others: list[Record]) -> Plan:
     candidates = {
         each: set(each.edit_modules)
@@ -84,5 +100,5 @@ def plan_for(record: Record, others: list[Record]) -> Plan:
     while joined := [each for each in candidates.keys() - members if candidates[each] & modules]:
         members.update(joined)
         modules.update(*(candidates[each] for each in joined))
-    key = tuple(sorted(members, key=lambda each: each.entry.id))
+    key = tuple(sorted(members, key=_turn))
     return _plans.get(key) or _plans.setdefault(key, Plan(key))

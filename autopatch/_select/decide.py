@@ -91,9 +91,9 @@ def judge(record: Record, patch: Declaration, settings: Settings) -> Record:
         if not (origin := settings.enables(patch_id, patch.kind)):
             record.awaits_opt_in = True
             return record.settle("disabled", f"opt-in: set AUTOPATCH_ENABLE={patch_id}")
-        reason += f", and {origin} names it"
+        record.chosen_by = f", and {origin} names it"
     record.selected = True
-    return record.settle("pending", reason)
+    return record.settle("pending", reason + record.chosen_by)
 
 
 def _is_forced(patch: Declaration, forced_by: str | None, is_named: bool) -> bool:

@@ -24,6 +24,7 @@ class Record:
     probing = False
     is_forced = False  # to apply where a probe cannot tell
     awaits_opt_in = False
+    chosen_by = ""  # the end of a reason, naming the list that turned it on
     is_barred = False  # by the lock
     # What keeps it from counting as in force, though its other hooks may run.
     doubt = ""

@@ -3,6 +3,12 @@ import os
 import pytest
 from sandbox import BROKEN, FIX, REPRODUCER, write
 
+CATCHES = """
+    import toylib
+    from autopatch.reproducer import run
+    run(lambda: toylib.scale(-1) != -2)
+"""
+
 
 def verdict(box, *names, exits=0, **variables):
     (row,) = box.json("verify", *names, exits=exits, **variables)["patches"]
@@ -21,6 +27,7 @@ def verdict(box, *names, exits=0, **variables):
         ({"reproducer": REPRODUCER.replace("==", "!=")}, "broken"),
         ({"body": ""}, "broken"),
         ({"body": BROKEN}, "broken"),
+        ({"body": FIX.replace("abs(", "missing("), "reproducer": CATCHES}, "broken"),
         ({"body": "def ("}, "broken"),
         ({"affects": "<1"}, "unpatched"),
         ({"tested": "0.9"}, "unpatched"),

@@ -57,6 +57,12 @@ DAMAGED_ENTRIES = {
 }
 
 
+def test_a_schema_that_is_not_utf_8(work):
+    path = work.database
+    path.write_bytes(path.read_bytes().replace(b"CREATE TABLE", b"CREATE \xffABLE"))
+    assert "its schema is damaged" in work.refusal()
+
+
 @pytest.mark.parametrize(("damaged", "cause"), DAMAGED_ENTRIES.values(), ids=DAMAGED_ENTRIES)
 def test_a_damaged_entry_is_named_by_file_and_container(work, damaged, cause):
     work.append(container(damaged))

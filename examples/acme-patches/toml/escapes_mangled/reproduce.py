@@ -1,6 +1,6 @@
 """Exits 0 where toml is right, 1 where the bug shows, and 77 where it cannot tell."""
 
-import sys
+from autopatch.reproducer import run
 
 
 def find_fault():
@@ -13,11 +13,4 @@ def find_fault():
 
 
 if __name__ == "__main__":
-    try:
-        fault = find_fault()
-    except Exception as error:
-        print(f"cannot tell: {error!r}")
-        sys.exit(77)
-    if fault:
-        print(fault)
-        sys.exit(1)
+    run(find_fault)

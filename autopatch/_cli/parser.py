@@ -1,0 +1,56 @@
+"""The commands' parser, which also serves the shell's completion, and the options they share."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+from typing import Any
+
+from .._base import usage
+
+
+class Parser(usage.Parser):
+    def parse_known_args(self, *args: Any, **kwargs: Any) -> Any:
+        if "_ARGCOMPLETE" in os.environ and not hasattr(self, "_is_completing"):
+            import argcomplete
+
+            self._is_completing = True
+            argcomplete.autocomplete(self)  # It exits.
+        return super().parse_known_args(*args, **kwargs)
+
+
+def completes_ids(argument: argparse.Action) -> None:
+    def names(**_: object) -> list[str]:
+        from .._catalogue import entries
+
+        return [*entries.libraries(), *(entry.id for entry in entries.all_entries())]
+
+    vars(argument)["completer"] = names
+
+
+def add_into(parser: Parser) -> None:
+    parser.add_argument(
+        "--into", metavar="DIR", help="the catalogue folder (default: the project's only one)"
+    )
+
+
+def positive(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass  # Refused below.
+    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
+
+
+def add_jobs(parser: Parser, most: int) -> None:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    parser.add_argument(
+        "--jobs",
+        "-j",
+        type=lambda text: math.ceil(positive(text)),
+        default=max(2, min(cores or 1, most)),
+        metavar="N",
+        help="processes at once (default: %(default)s)",
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable
 
@@ -16,3 +17,24 @@ def run(find_fault: Callable[[], object]) -> None:
     if fault:
         print(fault)
         sys.exit(1)
+
+
+def run_tests(folder: str | os.PathLike[str], ids: list[str]) -> None:
+    """Like `run`, for tests in a folder, as `autopatch backport` writes them. It needs pytest."""
+
+    def find_fault() -> str | None:
+        from ._base import pytest_run
+
+        ends: dict[str, dict[str, str]] = {}
+        files = list(dict.fromkeys(name.partition("::")[0] for name in ids))
+        pytest_run.run(os.fspath(folder), files, ids, 0, lambda end: ends.update({end["id"]: end}))
+        for name, end in ends.items():
+            if end["outcome"] == "failed":
+                return f"{name}: {end.get('message')}"
+        if {name for name, end in ends.items() if end["outcome"] == "passed"} != set(ids):
+            raise RuntimeError(
+                f"the tests did not run: {[end.get('message') for end in ends.values()]}"
+            )
+        return None
+
+    run(find_fault)

@@ -7,7 +7,8 @@ import email.policy
 import re
 from typing import NamedTuple
 
-import unidiff
+from unidiff import patch as unidiff
+from unidiff.errors import UnidiffParseError
 
 from .._base.errors import UsageError
 from .._base.text import decode
@@ -44,7 +45,7 @@ def read(data: bytes, origin: str) -> Received:
     try:
         text = _tidy(decode(data, "surrogateescape"))
         files = parse("".join(f"{line}\n" for line in _with_whole_hunks(text.split("\n"))))
-    except (ValueError, unidiff.UnidiffParseError) as error:
+    except (ValueError, UnidiffParseError) as error:
         raise UsageError(f"{origin} cannot be read as a diff: {str(error).strip()}") from None
     if not files:
         is_page = "<html" in text[:2000].lower()

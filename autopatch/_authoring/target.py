@@ -101,7 +101,7 @@ def find(files: list[FileDiff]) -> tuple[Target, str]:
     if owners:
         raise UsageError(f"{olds[0]} could be in {' or '.join(owners)}; make the diff further up")
     for file in files:
-        _refuse_native(file.name)
+        refuse_native(file.name)
     raise UsageError(f"no library that is installed here has {(names or [files[0].name])[0]}")
 
 
@@ -152,7 +152,7 @@ def sort_out(
         if path is None or _is_beside_the_code(path, target):
             if path is None and file.name.startswith("/"):
                 raise UsageError(f"the path {file.name} leaves the package")
-            _refuse_native(file.name)
+            refuse_native(file.name)
             left_out.append(file.name)
         elif not path.endswith(".py"):
             raise NativeChange(f"it changes {file.name}, which is not Python source")
@@ -181,7 +181,7 @@ def _is_beside_the_code(path: str, target: Target) -> bool:
     )
 
 
-def _refuse_native(name: str) -> None:
+def refuse_native(name: str) -> None:
     is_aside = is_test(name) or _ASIDE & set(name.split("/")[:-1])
     if PurePosixPath(name).suffix in _NATIVE and not is_aside:
         raise NativeChange(f"it changes {name}, which is native code and needs a new build")

@@ -47,6 +47,16 @@ def folder() -> str | None:
     return f"{os.environ['HOME']}/.cache/autopatch" if os.environ.get("HOME") else None
 
 
+def private_folder() -> str | None:
+    """The folder, made if need be. None unless only this user can write to it."""
+    home = folder()
+    try:
+        _make_folder(home or "")
+        return home if home and _is_private(home) else None
+    except OSError:
+        return None
+
+
 def remembered(compute: Callable[[], Value], *key: str) -> Value:
     """The value, which must suit `marshal`, for this key and this interpreter."""
     digest = blake2b(repr(_INTERPRETER).encode(), digest_size=20)
@@ -65,9 +75,10 @@ def remembered(compute: Callable[[], Value], *key: str) -> Value:
         pass  # Not cached yet.
     value = compute()
     try:
-        if home:
+        if home and private_folder():
             body = marshal.dumps(value)
-            _store(home, path, _check(digest, body) + body)
+            _bootstrap._bootstrap_external._write_atomic(path, _check(digest, body) + body, 0o600)
+            _trim(home)
     except (OSError, ValueError):
         pass  # A full or read-only disk costs only time.
     return value  # type: ignore[no-any-return]
@@ -84,13 +95,6 @@ def _is_private(path: str) -> bool:
     if not hasattr(disk.system, "geteuid"):
         return True
     return bool(status.st_uid == disk.system.geteuid() and not status.st_mode & 0o022)
-
-
-def _store(home: str, path: str, data: bytes) -> None:
-    _make_folder(home)
-    if _is_private(home):
-        _bootstrap._bootstrap_external._write_atomic(path, data, 0o600)
-        _trim(home)
 
 
 def _make_folder(path: str) -> None:

@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+REPRODUCER_FILES = "reproduce_files"  # a folder of what only reproducers need
 _UNREADABLE = b"\0unreadable"
 _MOST_KEPT = 16 << 20  # bytes of one file; a larger one is read when it is asked for
 
@@ -60,7 +61,12 @@ def is_reproducer(file_name: str) -> bool:
 def _walk(folder: str, skip_patches: bool, above: tuple[object, ...]) -> Iterator[tuple[str, int]]:
     for name in sorted(disk.names_in(folder)):
         path = f"{folder}/{name}"
-        if name[0] == "." or name[-1] == "~" or name == "__pycache__" or is_reproducer(name):
+        if (
+            name[0] == "."
+            or name[-1] == "~"
+            or name in ("__pycache__", REPRODUCER_FILES)
+            or is_reproducer(name)
+        ):
             continue
         if skip_patches and disk.system.access(f"{path}/patch.py", 0):
             continue

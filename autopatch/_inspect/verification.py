@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import signal
-import subprocess
 import sys
-import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .. import _anchor
+from .._base.processes import Processes
 from .._select.record import Record
 from .._select.settings import Settings
 from . import survey
@@ -17,7 +15,6 @@ from . import survey
 SHOWS, CLEAN, CANNOT_TELL = "shows", "clean", "cannot-tell"
 # A patch with several reproducers gets the first of these that any of them earned.
 VERDICTS = ("broken", "unpatched", "fixed", "cannot-tell", "not-affected")
-_TAIL_BYTES = 4096
 _STATE = """
 import autopatch, contextlib, os, sys
 with contextlib.suppress(autopatch.AutopatchError):
@@ -46,68 +43,18 @@ class Trial:
     on: Outcome | None
 
 
-class Runner:
-    def __init__(self, time_limit: float) -> None:
-        self.time_limit = time_limit
-        self._running: set[subprocess.Popen[bytes]] = set()
-        self._stopped = False
-
+class Runner(Processes):
     def run(self, record: Record, reproducer: str, patched: bool) -> Outcome:
         environment = _environment(record, patched)
-        outcome = self._run([reproducer], environment)
-        if patched and record.probing and outcome.result == SHOWS:
-            state, _, why = self._run(
-                ["-c", _STATE, record.entry.id], environment
-            ).last_line.partition(" ")
-            if state == "untested":
-                return replace(outcome, abstention=why)
-        return outcome
-
-    def _run(self, arguments: list[str], environment: dict[str, str]) -> Outcome:
-        if self._stopped:
-            return Outcome(CANNOT_TELL, "interrupted", was_stopped=True)
-        # A file and not a pipe, which a reproducer's own children could hold open.
-        with tempfile.TemporaryFile() as output:
-            process = subprocess.Popen(
-                [sys.executable, *(["-E"] if sys.flags.ignore_environment else []), *arguments],
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
-            self._running.add(process)
-            try:
-                status = process.wait(self.time_limit)
-            except subprocess.TimeoutExpired:
-                return Outcome(
-                    CANNOT_TELL, f"timed out after {self.time_limit:g} s", was_stopped=True
-                )
-            finally:
-                _kill(process)
-                self._running.discard(process)
-            output.seek(max(0, output.seek(0, os.SEEK_END) - _TAIL_BYTES))
-            lines = output.read().decode(errors="replace").strip().splitlines()
-        if status < 0:
-            return Outcome(SHOWS, f"died by signal {-status}")
-        result = {0: CLEAN, 1: SHOWS}.get(status, CANNOT_TELL)
-        return Outcome(result, lines[-1].strip() if lines else f"exit status {status}")
-
-    def stop(self) -> None:
-        self._stopped = True
-        for process in list(self._running):
-            _kill(process)
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    try:
-        if hasattr(os, "killpg"):
-            os.killpg(process.pid, signal.SIGKILL)
-        else:
-            process.kill()
-    except (ProcessLookupError, PermissionError):
-        pass  # It ended and left no child.
-    process.wait()
+        status, last_line = self.python([reproducer], environment)
+        if status is None:
+            return Outcome(CANNOT_TELL, last_line, was_stopped=True)
+        result = SHOWS if status < 0 else {0: CLEAN, 1: SHOWS}.get(status, CANNOT_TELL)
+        if patched and record.probing and result == SHOWS:
+            answer = self.python(["-c", _STATE, record.entry.id], environment).last_line
+            if answer.startswith("untested "):
+                return Outcome(result, last_line, abstention=answer.removeprefix("untested "))
+        return Outcome(result, last_line)
 
 
 def would_be_applied(record: Record) -> bool:

@@ -10,13 +10,18 @@ from autopatch import Patch
 
 from .. import operators
 
-patch = Patch(kind="wrong-result", affects=">=5.0.2", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=5.0.0", tested="5.0.2")
 
 patch.edit(
     "flag_gems.ops.logaddexp",
     "delta = x_f32 - y_f32",
     "delta = tl.where(x_f32 == y_f32, 0.0, x_f32 - y_f32)",
     "logaddexp_func",
+).otherwise(
+    "flag_gems.ops.logaddexp",
+    "delta = xf32 - yf32",
+    "delta = tl.where(xf32 == yf32, 0.0, xf32 - yf32)",
+    "logaddexp_kernel",
 )
 
 operators.watch(

@@ -13,5 +13,5 @@ def normal(*shape, dtype=torch.float32):
 def called(name, *args, **kwargs):
     """Nothing, on a release that lacks the operator."""
     if hasattr(gems, name):
-        shapes = [(tuple(x.shape), x.stride(), x.dtype) for x in args if torch.is_tensor(x)]
-        yield f"{name} {shapes} {kwargs.keys()}", getattr(gems, name)(*args, **kwargs)
+        given = [(*x.shape, x.stride(), x.dtype) if torch.is_tensor(x) else x for x in args]
+        yield f"{name} of {given}", getattr(gems, name)(*args, **kwargs)

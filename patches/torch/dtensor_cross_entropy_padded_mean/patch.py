@@ -49,8 +49,9 @@ def weight_the_means(call: Any, *args: Any) -> Any:
 
 @patch.probe
 def averages_the_means(module: ModuleType) -> bool:
+    # The second hook's module has one name in all releases, so it cannot tell where the rules are.
     return patch.finds(
-        dtensors.math_ops_beside(module),
+        dtensors.math_ops_beside(dtensors.package("._dispatch")),
         faulty='if reduction == Reduction.MEAN.value: reduction_op = "avg"',
         fixed="def nll_loss_forward_single_dim_strategy(",
     )

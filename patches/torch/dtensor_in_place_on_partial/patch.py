@@ -13,7 +13,7 @@ from __future__ import annotations
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from .. import dtensors
 
@@ -55,11 +55,11 @@ def write_back(x: Any, result: Any) -> None:
 
 @patch.probe
 def changes_a_copy(module: ModuleType) -> bool:
-    return patch.finds(
-        module,
-        faulty="def dispatch(",
-        fixed="in-place operations that require placement changes",
-    )
+    refusal = "in-place operations that require placement changes"
+    try:
+        return patch.finds(module, faulty="def dispatch(", fixed=refusal)
+    except CannotTell:
+        return patch.finds("torch.distributed.tensor._ops.utils", faulty=(), fixed=refusal)
 
 
 @patch.after(*dtensors.DISPATCH)

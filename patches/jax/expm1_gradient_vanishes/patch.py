@@ -5,6 +5,8 @@ coarse below -3.5 and 0 below -6.3; in float32, below -14.6 and -17.4.
 
 Where that sum is off by more than a sixteenth, the patch uses `exp(x)`. Every other gradient keeps
 its bits. Differentiating costs one more exponential for each element.
+
+One exception is known: on jax 0.4.30, healthy jitted bfloat16 gradients do not keep their bits.
 """
 
 from __future__ import annotations

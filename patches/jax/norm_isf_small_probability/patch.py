@@ -5,6 +5,8 @@ it.
 
 Where the subtraction loses half the digits of `q`, the patch mirrors `ppf(q)` about the mean
 instead. That is below 3.5e-4 in float32, and 1.5e-8 in float64. Any larger `q` gives the same bits.
+
+One exception is known: on jax 0.4.30, healthy jitted results do not keep their bits.
 """
 
 from __future__ import annotations

@@ -7,6 +7,8 @@ For just those rows, the patch takes the mean squared deviation instead, which i
 result that was finite keeps its bits, inaccurate as it may be for such data: to be sure, pass
 `variance=jnp.var(...)`. With a `mean` from the caller, or integer input, a negative variance is no
 matter of rounding, and the NaN stays.
+
+One exception is known: on jax 0.4.30, healthy bfloat16 results do not keep their bits.
 """
 
 from __future__ import annotations

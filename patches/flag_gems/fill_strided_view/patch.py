@@ -14,8 +14,7 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import layout, operators
-from ..call import Call
+from .. import hopper_files, layout
 
 patch = Patch(
     kind="wrong-result",
@@ -28,28 +27,33 @@ patch = Patch(
 
 @patch.probe
 def fill_ignores_strides(module: ModuleType) -> bool:
+    if hopper_files.leaves_nothing_to_probe(module, "fill_scalar_", "fill"):
+        return False
     return patch.finds(
         module, "fill_scalar_", faulty="fill_scalar_kernel[", fixed="is_contiguous()"
     )
 
 
-def through_one_element(place: int) -> operators.Remedy:
-    def fill(call: Call) -> Any:
-        return layout.spread(call.run({place: call[place].new_empty(())}), call[place])
+@patch.after_file(*hopper_files.targets("fill"))
+def fix(module: ModuleType) -> None:
+    for name in "fill_scalar_", "fill_tensor_":
+        patch.wrap(module, name, when=has_gaps)(fill_in_place)
+    for name in "fill_scalar_out", "fill_tensor_out":
+        if hasattr(module, name):
+            patch.wrap(module, name, when=out_has_gaps)(fill_out)
 
-    return fill
+
+def has_gaps(self: Any, value: Any) -> bool:
+    return layout.has_gaps(self)
 
 
-IN_PLACE = layout.has_gaps, through_one_element(0)
-OUT = lambda x, value, out: out is not None and layout.has_gaps(out), through_one_element(2)
+def out_has_gaps(input: Any, value: Any, *, out: Any = None) -> bool:
+    return out is not None and layout.has_gaps(out)
 
-operators.fix(
-    patch,
-    {
-        "fill.fill_scalar_": IN_PLACE,
-        "fill.fill_tensor_": IN_PLACE,
-        "fill.fill_scalar_out": OUT,
-        "fill.fill_tensor_out": OUT,
-    },
-    folder="_nvidia/hopper/ops",
-)
+
+def fill_in_place(original: Any, self: Any, value: Any) -> Any:
+    return layout.spread(original(self.new_empty(()), value), self)
+
+
+def fill_out(original: Any, input: Any, value: Any, *, out: Any) -> Any:
+    return layout.spread(original(input, value, out=out.new_empty(())), out)

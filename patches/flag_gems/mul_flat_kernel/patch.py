@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from autopatch import Patch
 
-from .. import layout
+from .. import hopper_files, layout
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -32,6 +32,8 @@ patch = Patch(
 
 @patch.probe
 def equal_rank_takes_the_flat_kernel(module: ModuleType) -> bool:
+    if hopper_files.leaves_nothing_to_probe(module, "mul", "mul"):
+        return False
     faulty = "len(A.shape) == len(B.shape)"
     return patch.finds(module, faulty=faulty, fixed="x.is_contiguous() and y.is_contiguous()")
 
@@ -49,7 +51,7 @@ def is_not_flat(x: Tensor, y: Tensor) -> bool:
     return not ((x.stride() == y.stride() or layout.same_order(x, y)) and layout.is_dense(x))
 
 
-@patch.after_file("_nvidia/hopper/ops/mul.py", optional=True)
+@patch.after_file(*hopper_files.targets("mul"))
 def fix(module: ModuleType) -> None:
     @patch.wrap(module, "mul_all_real_func", when=is_not_flat)
     def multiply(original: Callable[..., Tensor], x: Tensor, y: Tensor) -> Tensor:

@@ -19,7 +19,7 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import layout, operators
+from .. import hopper_files, layout
 
 patch = Patch(
     kind="wrong-result",
@@ -31,20 +31,18 @@ patch = Patch(
 
 @patch.probe
 def sqrt_ignores_strides(module: ModuleType) -> bool:
+    if hopper_files.leaves_nothing_to_probe(module, "sqrt", "sqrt"):
+        return False
     return patch.finds(module, "sqrt", faulty="sqrt_kernel[", fixed="contiguous()")
 
 
-def is_not_flat(x: Any) -> bool:
-    return not (x.is_floating_point() and layout.is_dense(x))
+def is_not_flat(A: Any) -> bool:
+    return not (A.is_floating_point() and layout.is_dense(A))
 
 
-def generic(name: str) -> operators.Remedy:
+@patch.after_file(*hopper_files.targets("sqrt"))
+def fix(module: ModuleType) -> None:
     # As an attribute, flag_gems.ops.sqrt is the function.
-    return lambda call: getattr(importlib.import_module("flag_gems.ops.sqrt"), name)(call[0])
-
-
-operators.fix(
-    patch,
-    {f"sqrt.{name}": (is_not_flat, generic(name)) for name in ("sqrt", "sqrt_")},
-    folder="_nvidia/hopper/ops",
-)
+    generic = importlib.import_module("flag_gems.ops.sqrt")
+    patch.wrap(module, "sqrt", when=is_not_flat)(lambda original, A: generic.sqrt(A))
+    patch.wrap(module, "sqrt_", when=is_not_flat)(lambda original, A: generic.sqrt_(A))

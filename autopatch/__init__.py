@@ -85,6 +85,8 @@ def _start() -> None:
         _watched.add("sitecustomize")
         sys.meta_path.insert(0, _finder)
         _bootstrap._init_module_attrs = _notice
+        if "AUTOPATCH_IMPACT" in os.environ:
+            _load("_runtime.tally")  # The report says how many processes counted.
         _scan()
 
 

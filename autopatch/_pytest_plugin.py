@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 import autopatch
 
+_IMPACT = "AUTOPATCH_IMPACT"
 # Not in `config.stash`: this module loads in any pytest that the environment has, however old.
 _worker_failures: dict[str, str] = {}
 
@@ -25,6 +28,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="stop unless this patch is in force or is not needed (may be repeated)",
     )
     group.addoption("--autopatch-off", action="store_true", help="run the tests unpatched")
+    group.addoption(
+        "--autopatch-impact", action="store_true", help="name the tests that meet each known bug"
+    )
     parser.addini("autopatch_require", "patches that must be in force or not needed", type="args")
 
 
@@ -33,6 +39,21 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     # Before any conftest.py imports a library.
     if early_config.known_args_namespace.autopatch_off:
         _turn_off(early_config)
+    elif early_config.known_args_namespace.autopatch_impact and _IMPACT not in os.environ:
+        _count_impact(early_config)
+
+
+def _count_impact(config: pytest.Config) -> None:
+    """xdist's workers and the tests' children inherit the variable, and count there too."""
+    import tempfile
+
+    folder = tempfile.TemporaryDirectory(prefix="autopatch-", ignore_cleanup_errors=True)
+    environment = pytest.MonkeyPatch()
+    environment.setenv(_IMPACT, folder.name)
+    config.add_cleanup(folder.cleanup)
+    config.add_cleanup(environment.undo)
+    if autopatch._started:
+        autopatch._load("_runtime.tally")
 
 
 def _turn_off(config: pytest.Config) -> None:
@@ -103,6 +124,14 @@ def pytest_testnodedown(node: Any) -> None:
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
+    if terminalreporter.config.getoption("autopatch_impact") and _IMPACT in os.environ:
+        impact = autopatch._load("_inspect.impact")
+        rows, _ = impact.collect(Path(os.environ[_IMPACT]))
+        observed = autopatch._load("_select.settings").is_observing()
+        terminalreporter.section("autopatch impact")
+        for level, line in impact.describe(rows, observed):
+            terminalreporter.line(f"{level:<13}{line}")
+        terminalreporter.line(impact.remarks(observed))
     failures = _worker_failures | dict(_failures())
     if failures:
         terminalreporter.section("autopatch", red=True)

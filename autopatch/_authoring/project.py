@@ -61,7 +61,7 @@ _SETTINGS = """\
 # enable = ["jax.matrix_rank_rtol_absolute"]   # opt-in patches
 # disable = ["wrong-result"]                   # wins over any enable
 # strict = true                                # a patch that fails stops the import
-# lock = "autopatch.lock"                      # only the locked patches; write it with `autopatch lock`
+# lock = "autopatch.lock"                      # only locked patches; `autopatch lock` writes it
 """
 
 

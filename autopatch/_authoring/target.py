@@ -139,7 +139,7 @@ def path_in(library: str, name: str) -> str | None:
 def sort_out(
     files: list[FileDiff], target: Target, lacking: str = ""
 ) -> tuple[list[FileDiff], list[str]]:
-    """The changes to modules, under their paths in site-packages, and the files that are left out."""
+    """The changes to modules, under their paths in site-packages, and the files left out."""
     kept, left_out = [], []
     for file in files:
         paths = [

@@ -13,6 +13,7 @@ from typing import Any
 import pytest
 
 Event = dict[str, Any]
+_FEW_TESTS = 10
 _PASSERS_BY = ("<frozen importlib", f"unittest{os.sep}mock.py", "pkgutil.py", "monkeypatch.py")
 
 
@@ -23,6 +24,8 @@ class _Listener:
         self.tell = tell
         self.root = os.getcwd()
         self.deadline = 0.0
+        self.started: set[str] = set()
+        self.runs_each = False  # test once, however long it takes
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
@@ -40,13 +43,17 @@ class _Listener:
             for item in items:
                 function = (item.location[:2], item.nodeid.partition("[")[0].rstrip("0123456789"))
                 turns[item] = seen[function] = seen.get(function, 0) + 1
+            self.runs_each = len(seen) <= _FEW_TESTS
             items.sort(key=lambda item: min(turns[item], 3))
         self.deadline = time.process_time() + self.seconds
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: Any) -> None:
-        if self.seconds and time.process_time() > self.deadline:
+        function = item.nodeid.partition("[")[0].rstrip("0123456789")
+        is_late = self.seconds and time.process_time() > self.deadline
+        if is_late and (function in self.started or not self.runs_each):
             pytest.exit("the time is up")
+        self.started.add(function)
         self.tell({"id": item.nodeid, "outcome": "crashed", "message": "its process ended"})
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

@@ -63,6 +63,10 @@ def sources() -> list[str]:
     return [built_in, *(each for each in _scanned_sources[1:] if each not in others), *others]
 
 
+def built_in_folder(library: str) -> str:
+    return f"{(_scanned_sources or sources())[0]}{disk.SEP}{library}"
+
+
 def libraries() -> list[str]:
     """The import names that have a folder in some source."""
     return sorted(

@@ -10,9 +10,9 @@ from .._base.errors import UsageError
 COMMANDS = {
     "status": "is the hook active, and what is each patch's state here",
     "verify": "prove each patch on this machine: run its reproducer off, then on",
-    "list": "every patch in the catalogue",
+    "list": "the patches in the catalogue, by library or by a word",
     "explain": "one patch: the bug, its releases, what it touches",
-    "check": "the known bugs of the versions that a requirements or lock file pins",
+    "check": "the known bugs of the versions that a project, a file or an environment has",
     "lock": "write the set of patches for this environment, or compare with it",
     "impact": "run a command, and say which bugs it met",
     "init": "make a folder for your team's patches",
@@ -20,13 +20,27 @@ COMMANDS = {
     "edit": "edit a copy of a module, and keep the difference as a patch",
     "new": "start a patch in Python, with a reproducer",
     "backport": "prove upstream's later fixes on the installed release, and keep them",
+    "completion": "the code for your shell's completion",
     "embed-cubin": "embed a cubin or PTX image in an object file",
     "pack": "build a module pack from a library's fatbins and ZLUDA's cache",
 }
 
+_ABOUT_THIS_ENVIRONMENT = (
+    "status",
+    "verify",
+    "explain",
+    "lock",
+    "add",
+    "edit",
+    "backport",
+    "impact",
+)
+
 
 def main(argv: list[str] | None = None) -> int:
     command, *arguments = (sys.argv[1:] if argv is None else argv) or [""]
+    if "_ARGCOMPLETE" in os.environ:
+        command, arguments = _command_to_complete(), []
     for stream in (sys.stdout, sys.stderr):
         # Paths and third-party docstrings can hold characters that the locale lacks.
         if hasattr(stream, "reconfigure"):
@@ -67,4 +81,24 @@ def _dispatch(command: str, arguments: list[str]) -> int:
     except ModuleNotFoundError as error:
         raise UsageError(f"{error.name} is not installed; reinstall autopatch") from error
     status: int = module.main(arguments)
+    if command in _ABOUT_THIS_ENVIRONMENT:
+        from .._inspect.surroundings import other_environment
+
+        if warning := other_environment():
+            print(f"Warning: {warning}", file=sys.stderr)
     return status
+
+
+def _command_to_complete() -> str:
+    """Its own parser completes the rest. While the command itself is being typed, this exits."""
+    line = os.environ.get("COMP_LINE", "")[: int(os.environ.get("COMP_POINT", 0))]
+    words = f"{line}x".split()
+    place = int(os.environ["_ARGCOMPLETE"])
+    if len(words) > place + 1:
+        os.environ["_ARGCOMPLETE"] = str(place + 1)
+        return words[place]
+    from .parser import Parser
+
+    parser = Parser(prog="autopatch")
+    parser.add_argument("command", choices=COMMANDS)
+    return str(parser.parse_args().command)

@@ -50,7 +50,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         type=positive,
         default=8,
         metavar="SECONDS",
-        help="CPU time for the release's own tests around each fix (default: %(default)s)",
+        help="CPU time for the release's own tests around a fix, and for its generated cases"
+        " (default: %(default)s)",
     )
     add_jobs(parser, _MOST_JOBS)
     add("--json", action="store_true", help="print JSON")

@@ -7,11 +7,12 @@ import sys
 
 from .. import _anchor
 from .._base.atomic import write_atomically
-from .._base.usage import Parser, UsageError
+from .._base.usage import UsageError
 from .._catalogue import lockfile
 from .._catalogue.hashes import content_hashes
 from .._catalogue.lockfile import Locked
 from .._inspect import survey
+from .._inspect.surroundings import other_environment
 from .._select import settings
 from .._select.decide import decide_unread
 from .._select.installed import find_copy
@@ -19,6 +20,7 @@ from .._select.record import Record
 from .._select.selection import Selection
 from .._select.settings import Settings
 from .common import stdout_reserved
+from .parser import Parser
 
 
 def main(argv: list[str]) -> int:
@@ -45,13 +47,18 @@ def _write(path: str) -> int:
         if record.state == "failed":
             print(f"{record.entry.id} is left out: {record.reason}", file=sys.stderr)
     locked = _lines(records)
+    if not locked and (warning := other_environment()):
+        raise UsageError(f"the lock would be empty: {warning}")
     try:
         if os.path.basename(os.path.dirname(path)) == "autopatch.d":
             os.makedirs(os.path.dirname(path), exist_ok=True)
         write_atomically(path, lockfile.render(locked))
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
-    print(f"Locked {len(locked)} patch{'' if len(locked) == 1 else 'es'} in {path}.")
+    print(
+        f"Locked {len(locked)} patch{'' if len(locked) == 1 else 'es'} of {sys.executable} in"
+        f" {path}."
+    )
     if Settings().lock != _anchor(path):
         print(f"To enforce it, set AUTOPATCH_LOCK={_anchor(path)}, or `lock` in autopatch.toml.")
     return 0
@@ -89,7 +96,9 @@ def _check(path: str) -> int:
     if differences:
         print(f"{path} does not match. Review the changes, then run `autopatch lock` again.")
         return 1
-    print(f"{path} matches this environment.")
+    if not locked and (warning := other_environment()):
+        raise UsageError(f"{path} is empty, and so proves nothing: {warning}")
+    print(f"{path} matches this environment, {sys.prefix}.")
     return 0
 
 

@@ -11,13 +11,19 @@ from .._base import usage
 
 
 class Parser(usage.Parser):
-    def parse_known_args(self, *args: Any, **kwargs: Any) -> Any:
-        if "_ARGCOMPLETE" in os.environ and not hasattr(self, "_is_completing"):
+    def parse_args(self, *args: Any, **kwargs: Any) -> Any:
+        self._complete()
+        return super().parse_args(*args, **kwargs)
+
+    def parse_intermixed_args(self, *args: Any, **kwargs: Any) -> Any:
+        self._complete()
+        return super().parse_intermixed_args(*args, **kwargs)
+
+    def _complete(self) -> None:
+        if "_ARGCOMPLETE" in os.environ:
             import argcomplete
 
-            self._is_completing = True
             argcomplete.autocomplete(self)  # It exits.
-        return super().parse_known_args(*args, **kwargs)
 
 
 def completes_ids(argument: argparse.Action) -> None:

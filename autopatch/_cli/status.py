@@ -12,11 +12,12 @@ from typing import Any
 
 import autopatch
 
-from .._base.usage import Parser
-from .._inspect import require
+from .._inspect import require, surroundings
 from .._inspect.survey import Survey, hook_is_active
 from .._select import names, settings
+from . import terminal
 from .common import print_json, stdout_reserved
+from .parser import Parser
 
 _FOLDED = ("unaffected", "untested")
 
@@ -44,6 +45,7 @@ def main(argv: list[str]) -> int:
     if options.json:
         print_json(
             active=active,
+            python=sys.executable,
             digest=survey.digest(),
             patches=rows,
             why_inactive=why_inactive,
@@ -53,9 +55,9 @@ def main(argv: list[str]) -> int:
         )
     else:
         if active:
-            print(f"autopatch is active. Digest: {survey.digest()}")
+            print(f"autopatch is active in {sys.executable}\nDigest: {survey.digest()}")
         else:
-            print(f"autopatch is not active: {why_inactive}")
+            print(f"autopatch is not active: {why_inactive}\nPython: {sys.executable}")
         _print_libraries(rows)
         if lock and not mismatches:
             print(f"The lock {lock} matches.")
@@ -74,7 +76,9 @@ def _import_targets(survey: Survey) -> list[str]:
     for record in survey.records:
         if record.state in ("pending", "applied"):
             problem = require.bring_into_force(record.entry)
-            if problem and "`import " in problem:
+            if problem and "does not exist" in problem:
+                problems.append(f"{record.entry.id} {problem}")
+            elif problem and "`import " in problem:
                 problems.append(problem.removeprefix("is still pending: "))
     return list(dict.fromkeys(problems))
 
@@ -122,7 +126,7 @@ def _print_libraries(rows: list[dict[str, Any]]) -> None:
             says_more = row["state"] not in ("applied", "pending") or row["reason"] == "late"
             says_more |= settings.TEAM_FILE in row["reason"]
             remark = row["reason"] if says_more else row["kind"]
-            print(f"  {row['state']:<11}{row['id']:<{width}}  {remark}")
+            print(f"  {terminal.label(row['state'], 8)} {row['id']:<{width}}  {remark}")
         if untested := [row for row in present if row["state"] == "untested"]:
             print(f"  {len(untested)} left alone: {untested[0]['reason']}. Try `autopatch verify`.")
     print()
@@ -149,4 +153,5 @@ def _notes(survey: Survey) -> list[str]:
             notes.append("'.' on AUTOPATCH_PATH is ignored: name the folder by its path")
         elif not autopatch._list(autopatch._anchor(folder)):
             notes.append(f"{folder} on AUTOPATCH_PATH is missing, empty or unreadable")
-    return notes
+    notes += surroundings.idle_files(survey.settings)
+    return notes + list(filter(None, [surroundings.stale_kernel()]))

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from .._catalogue import hashes
 from .._runtime import state
+from .._select.settings import IMPACT
 
 
 def cache_tag(libraries: tuple[str, ...]) -> str:
@@ -18,6 +21,8 @@ def cache_tag(libraries: tuple[str, ...]) -> str:
     if not records:
         return ""
     contents = hashes.content_hashes(record.entry for record in records)
+    # A hit would skip the code that counts, so each run of `impact` compiles afresh.
+    contents |= {"": os.environ[IMPACT]} if os.environ.get(IMPACT) else {}
     for record in records:
         if record.state == "failed":
             contents[record.entry.id] += " failed"

@@ -44,9 +44,8 @@ def bring_into_force(entry: Entry) -> str | None:
     obstacles = _reach_all(record) if record.is_armed and survey.hook_is_active() else []
     if obstacles and record.is_armed:
         return f"is still pending: {'; '.join(obstacles)}"
-    if record.state not in _SAFE_STATES:
-        return f"is {record.state}: {survey.reason(record)}"
-    return None
+    state, reason = survey.foresee(record, [record])
+    return None if state in _SAFE_STATES else f"is {state}: {reason}"
 
 
 def _reach_all(record: Record) -> list[str]:
@@ -87,6 +86,8 @@ def _reach(record: Record, hook: Hook) -> str | None:
         error = _import(name)
         if hook in record.outcomes:
             return None
+        if error and hook.optional:
+            continue  # as for another vendor's back end, which no program here can use either
         if not (isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}.")):
             obstacle = _obstacle(name, error)
     libraries = {name.partition(".")[0] for name in targets}

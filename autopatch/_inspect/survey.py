@@ -11,7 +11,7 @@ from .._runtime import plans, state
 from .._select.installed import find_copy
 from .._select.record import Record
 from .._select.selection import Selection
-from .._select.settings import Settings
+from .._select.settings import Settings, is_observing
 
 
 def hook_is_active() -> bool:
@@ -34,6 +34,8 @@ def foresee(record: Record, others: list[Record]) -> tuple[str, str]:
     """Its state and reason. The anchors of a pending patch can be judged without an import."""
     if record.state == "pending" and record.edit_modules and not record.anchors_are_checked:
         return plans.plan_for(record, others).refusals.get(record) or ("pending", reason(record))
+    if record.is_only_observed and record.state == "applied":
+        return "disabled", "`impact --observe` fixes nothing"
     return record.state, reason(record)
 
 
@@ -50,7 +52,9 @@ class Survey:
     def digest(self) -> str:
         selected = [record.entry for record in self.records if record.selected]
         # A rank without the hook must not look like one that has it.
-        return hashes.digest(hashes.content_hashes(selected if hook_is_active() else []))
+        return hashes.digest(
+            hashes.content_hashes(selected if hook_is_active() and not is_observing() else [])
+        )
 
     def lock_mismatches(self) -> list[str]:
         found = (text for selection in self.selections for text in selection.lock_mismatches)

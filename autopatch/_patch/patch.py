@@ -10,7 +10,7 @@ from .journal import Journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from types import ModuleType
     from typing import Any, TypeVar
 
@@ -237,6 +237,9 @@ class Library(Changer):
 
     `parts` are other distributions that hold its code, `forks` those that install under its import
     name, and `prereleases` those that were measured. Its hooks run wherever any patch is selected.
+
+    For `impact`, where its compiler interprets Python: `untraced(function)` has the compiler call
+    that function as it traces, and `traced_stack()` gives the files and lines, innermost first.
     """
 
     __module__ = "autopatch"
@@ -247,8 +250,12 @@ class Library(Changer):
         parts: Sequence[str] = (),
         forks: Sequence[str] = (),
         prereleases: Sequence[str] = (),
+        untraced: Callable[[Callable[..., Any]], object] | None = None,
+        traced_stack: Callable[[], Iterable[tuple[str, int]]] | None = None,
     ) -> None:
         super().__init__()
         self.parts = parts
         self.forks = forks
         self.prereleases = prereleases
+        self.untraced = untraced
+        self.traced_stack = traced_stack

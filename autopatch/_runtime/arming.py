@@ -90,7 +90,7 @@ def _arm_libraries() -> list[Record]:
     selections = list(state.selections.copy().values())
     armed = []
     for selection in selections if any(each.active for each in selections) else ():
-        folder = f"{entries.sources()[0]}{disk.SEP}{selection.library}"
+        folder = entries.built_in_folder(selection.library)
         library = library_files.library_in(folder)
         is_off = any(names.spell_out(library.id) for names in selection.settings.disable)
         if library._hooks and not is_off and apply.claim(library, selection):

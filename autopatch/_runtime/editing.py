@@ -50,7 +50,7 @@ def _edited_source(module: str) -> Source | None:
 
 def spec_of_new_module(name: str) -> ModuleSpec | None:
     source = _edited_source(name)
-    if source is None or source.on_disk is not None:
+    if source is None or source.on_disk is not None or source.marks[0].owner.is_only_observed:
         return None
     spec = _bootstrap.ModuleSpec(name, _external.SourceFileLoader(name, source.path))
     spec.origin, spec.has_location = source.path, True
@@ -82,6 +82,10 @@ class EditedModule:
         self.source = source
         self.path = spec.origin or ""
         self.owners: list[Record] = list(dict.fromkeys(mark.owner for mark in source.marks))
+        self.is_counted = all(record.meter for record in self.owners)
+        self.fixes = not any(record.is_only_observed for record in self.owners)
+        self._names: dict[str, Any] = {}
+        self._code: CodeType | None = None
 
     def obstacle(self) -> str | None:
         if not isinstance(self.loader, _external.SourceFileLoader):
@@ -94,18 +98,23 @@ class EditedModule:
         return None
 
     def code(self) -> CodeType:
-        for record in self.owners:
-            if record.patch and (meter := record.patch._journal.meter):
-                return meter.counting_code(self.source, self.path)  # type: ignore[no-any-return]
-        code = self.source.code()
-        _imp._fix_co_filename(code, self.path)  # type: ignore[attr-defined]
-        return code
+        if self._code is None and self.is_counted:
+            from .counting_code import counting_code
+
+            self._code, self._names = counting_code(self.source, self.path, self.fixes)
+        elif self._code is None:
+            self._code = self.source.code()
+            _imp._fix_co_filename(self._code, self.path)  # type: ignore[attr-defined]
+        return self._code
 
     def begin(self, namespace: dict[str, Any]) -> None:
         """Just before the body."""
-        source_text.serve(self.path, self.loader, self.source.text)
-        for mark in self.source.marks:
-            namespace.update(getattr(mark.edit, "names", ()))
+        self.code()
+        namespace.update(self._names)
+        if self.fixes:
+            source_text.serve(self.path, self.loader, self.source.text)
+            for mark in self.source.marks:
+                namespace.update(getattr(mark.edit, "names", ()))
         for record in self.owners:
             record.edited[self.module] = True
             outcomes.succeed(record, self.module)
@@ -141,13 +150,16 @@ class EditedModule:
 
             overrides = {"get_code": get_code}
         else:
+            for record in self.owners if self.is_counted else ():
+                record.meter.cannot_watch(f"{type(self.loader).__name__} compiles {self.module}")
+
             # A type checker's loader compiles in its own way, and gets our text to do so. Without
             # the file's date it neither reads nor writes a `.pyc`.
             def get_data(path: str) -> bytes:
                 restore()
                 return self.source.text.encode(self.source.encoding)
 
-            overrides = {"path_stats": _refuse, "get_data": get_data}
+            overrides = {"path_stats": _refuse, "get_data": get_data} if self.fixes else {}
 
         def restore() -> None:
             for name in overrides:
@@ -165,7 +177,7 @@ class EditedModule:
         while step:
             line = step.tb_lineno if step.tb_frame.f_code.co_filename == self.path else line
             step = step.tb_next
-        for mark in self.source.marks if self.source.on_disk is not None else ():
+        for mark in self.source.marks if self.fixes and self.source.on_disk is not None else ():
             if mark.first <= line <= mark.last and mark.owner.is_armed:
                 mark.owner.edited[self.module] = False
                 mark.owner.is_withdrawn = True

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from _thread import get_ident
 
 from .. import _libraries, _watched, _watched_loosely
 from .._base import module_files
 from .._base.report import AutopatchError, describe, warn
+from .._catalogue import entries, library_files
 from .._select.installed import Copy
 from .._select.selection import Selection
-from .._select.settings import Settings, is_on
+from .._select.settings import IMPACT, Settings, is_on
 from . import apply, arming, loaded, state
 from .loader import hidden
 
@@ -83,6 +85,10 @@ def _select(library: str, copy: Copy, late: bool) -> None:
         del state.selections[library]
     if library not in state.selections:
         selection = Selection(library, copy, Settings())
+        if os.environ.get(IMPACT):
+            from . import meter
+
+            meter.attach(selection, library_files.library_in(entries.built_in_folder(library)))
         for record in selection.active:
             arming.watch(record)
         if state.selections.setdefault(library, selection) is selection:

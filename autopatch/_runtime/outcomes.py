@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 def log_state(record: Record) -> None:
+    if record.meter:
+        record.meter.report_state()
     if is_on("AUTOPATCH_LOG"):
         log(f"{record.entry.id}: {record.state}: {record.reason}")
 

@@ -134,7 +134,7 @@ def find_copy(library: str) -> Copy | None:
 
 
 def _facts(library: str) -> Library:
-    return library_files.library_in(f"{entries.sources()[0]}{disk.SEP}{library}")
+    return library_files.library_in(entries.built_in_folder(library))
 
 
 def _search_path() -> list[str]:

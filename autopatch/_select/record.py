@@ -5,6 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
+    from typing import Any
 
     from .._catalogue.entries import Entry
     from .._patch.declaration import Declaration
@@ -45,6 +46,15 @@ class Record:
     @property
     def is_armed(self) -> bool:
         return self.selected and not self.is_idle and self.state not in ("failed", "disabled")
+
+    @property
+    def meter(self) -> Any:
+        """None unless `autopatch impact` counts its calls."""
+        return self.patch and self.patch._journal.meter
+
+    @property
+    def is_only_observed(self) -> bool:
+        return bool(self.meter and not self.meter.fixes)
 
     @property
     def hooks(self) -> list[Hook]:

@@ -15,12 +15,18 @@ if TYPE_CHECKING:
 
 _OFF = ("0", "false", "no", "off")
 TEAM_FILE = "autopatch.toml"
+# `autopatch impact` sets these for its command: where to count, and whether to fix nothing.
+IMPACT, OBSERVE = "AUTOPATCH_IMPACT", "AUTOPATCH_OBSERVE"
 PYTEST_OFF = "--autopatch-off"
 _team_files: dict[str, TeamFile] = {}
 
 
 def is_on(variable: str) -> bool:
     return os.environ.get(variable, "").strip().lower() in _ON
+
+
+def is_observing() -> bool:
+    return is_on(OBSERVE) and bool(os.environ.get(IMPACT))
 
 
 def normalize(name: str) -> str:
@@ -75,6 +81,8 @@ class Settings:
             self.strict |= file.strict and not strict
             if file.lock and not os.environ.get("AUTOPATCH_LOCK"):
                 self.lock = file.lock
+        if is_observing() and not (self.lock or sys.flags.ignore_environment):
+            enable.append(Names("all", "impact --observe"))
         self.disable = [names for names in disable if names.words]
         self.enable = [names for names in enable if names.words]
 

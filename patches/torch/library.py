@@ -6,13 +6,25 @@ in memory. Kernels need nothing: C++ and Triton code is cached under a hash of i
 
 from __future__ import annotations
 
+import sys
 from types import ModuleType
 from typing import Any
 
 import autopatch
 from autopatch import Library
 
-library = Library()
+
+def _call_while_tracing(function: Any) -> None:
+    function._dynamo_marked_constant = True  # as torch.compiler.assume_constant_result does
+
+
+def _traced_stack() -> list[tuple[str, int]]:
+    guards = sys.modules.get("torch._guards")
+    frames = guards.TracingContext.extract_stack() if guards else []
+    return [(frame.filename, frame.lineno) for frame in reversed(frames)]
+
+
+library = Library(untraced=_call_while_tracing, traced_stack=_traced_stack)
 
 
 def _tag() -> str:

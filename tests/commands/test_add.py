@@ -32,7 +32,9 @@ FORMS = {
     "src": DIFF.replace("/toylib", "/src/toylib") + TESTS,
     "a checkout of the same name": DIFF.replace("/toylib", "/toylib/toylib"),
     "no prefix": DIFF.replace("a/toylib", "toylib").replace("b/toylib", "toylib"),
-    "diff -u": DIFF.replace("a/toylib/ops.py", "/v/site-packages/toylib/ops.py\t2026-01-01 10:00:00").replace("b/toylib/ops.py", "/tmp/mine.py\t2026-01-01 10:00:00"),
+    "diff -u": DIFF
+    .replace("a/toylib/ops.py", "/v/site-packages/toylib/ops.py\t2026-01-01 10:00:00")
+    .replace("b/toylib/ops.py", "/tmp/mine.py\t2026-01-01 10:00:00"),
     "inside the package": DIFF.replace("a/toylib/ops.py", "ops.py.orig").replace("b/toylib/", ""),
     "colour": "".join(f"\x1b[31m{line}\x1b[m\n" for line in DIFF.splitlines()),
     "chat": f"Try this:\n\n```diff\n{DIFF.replace(chr(10) + ' ' + chr(10), chr(10) * 2)}```\nOK?",
@@ -105,7 +107,8 @@ def test_a_refusal_writes_nothing(box, text, cause):
 
 def test_a_later_diff_builds_on_an_earlier_one_and_a_rename_is_a_new_module(box):
     box.toylib()
-    rename = "diff --git a/toylib/ops.py b/toylib/v2.py\nrename from toylib/ops.py\nrename to toylib/v2.py\n"
+    rename = "diff --git a/toylib/ops.py b/toylib/v2.py\n"
+    rename += "rename from toylib/ops.py\nrename to toylib/v2.py\n"
     for name, text in [("a", HALF), ("b", REST), ("c", rename)]:
         box.cli("add", save(box, text), "--name", name, "--into", box.catalogue)
     assert (

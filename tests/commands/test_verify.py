@@ -92,5 +92,5 @@ def test_for_people_with_progress_and_without_absent_libraries(toy):
     done = toy.cli("verify")
     assert done.stdout.startswith("fixed        toylib.fix") and done.stdout.endswith("1 fixed\n")
     assert "[1/1] toylib.fix" in done.stderr and "elsewhere" not in done.stdout
-    assert verdict(toy, "elsewhere") == "cannot-tell"
+    assert verdict(toy, "elsewhere", exits=1) == "cannot-tell"
     assert "did you mean toylib?" in toy.refusal("verify", "toylip")

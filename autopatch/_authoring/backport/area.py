@@ -51,11 +51,12 @@ class Area:
             name for name in needed - (local - {"pytest"}) if not importlib.util.find_spec(name)
         ):
             raise UsageError(
-                f"the tests of {self.history.target} need {', '.join(missing)}; install what they import"
+                f"the tests of {self.history.target} need {', '.join(missing)}; install what"
+                " they import"
             )
 
     def suite(self, draft: Draft, changed: dict[str, list[str]]) -> suites.Suite:
-        """`changed` has the tests that the commit rewrote, by file. Their old forms are left out."""
+        """`changed` has the tests that the commit rewrote, by file. Their old forms do not run."""
         names = _changed_names(draft)
         paths = self.paths if self._is_small else self._nearest(draft, names, changed)
         tests = {}

@@ -35,7 +35,10 @@ class Run(NamedTuple):
         return all(self.outcome(test) == "passed" for test in tests)
 
     def describe(self, test: str) -> str:
-        return f"{test.partition('::')[2] or test}: {self.ends.get(test, {}).get('message', 'it did not run')}"
+        return (
+            f"{test.partition('::')[2] or test}:"
+            f" {self.ends.get(test, {}).get('message', 'it did not run')}"
+        )
 
 
 class Bench(Processes):

@@ -1,4 +1,4 @@
-"""Test files as syntax trees: which tests a commit changed, and carrying those into another file."""
+"""Test files as syntax trees: which tests a commit changed, and carrying them to another file."""
 
 from __future__ import annotations
 
@@ -119,7 +119,7 @@ def later_file(after: str, tests: list[str]) -> str:
 
 
 def carry(release: str, before: str, after: str, tests: list[str]) -> str:
-    """The release's file with just these tests, and what they need that it lacks or has outdated."""
+    """The release's file with just these tests, and the new or changed code that they need."""
     later = only_tests(after, tests.__contains__)
     merged = only_tests(release, lambda name: False)
     classes = {node.name: node for node in merged.body if isinstance(node, ast.ClassDef)}

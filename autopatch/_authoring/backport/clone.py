@@ -97,7 +97,8 @@ class Clone:
         """Of the first remote on a web host, without the user and the token that it may hold."""
         for line in self.git("remote", "-v").splitlines():
             found = re.search(
-                r"\t(?:https?://|ssh://|(?=\w+@))(?:[^@/]*@)?([\w.-]+)(?::\d+)?[:/]([\w./~-]+?)(?:\.git)?/? ",
+                r"\t(?:https?://|ssh://|(?=\w+@))(?:[^@/]*@)?"
+                r"([\w.-]+)(?::\d+)?[:/]([\w./~-]+?)(?:\.git)?/? ",
                 line,
             )
             if found:

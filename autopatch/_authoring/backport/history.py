@@ -52,7 +52,8 @@ class History:
         version = versions.parse(self.target.version)
         if version is None:
             raise UsageError(
-                f"no metadata gives the version of {self.target.library}; name its commit with --since"
+                f"no metadata gives the version of {self.target.library}; name its commit"
+                " with --since"
             )
         own = {"", normalize(self.target.library), normalize(self.target.distribution), "release"}
         found = [

@@ -78,6 +78,8 @@ class Judge:
         outcome, suite = self._prove(commit, changed, paths, diff)
         if outcome.verdict == NOT_AFFECTED:
             return Judgement(NOT_AFFECTED, outcome.detail)
+        if outcome.needs_more:
+            return Judgement(UNPROVED, outcome.detail, diff)
         seconds = self.area_seconds * (1 if outcome.witnesses else _SHARE_OF_THE_UNPROVED)
         broken, coverage = proof.regression(
             self.bench, self.area.suite(draft, changed), diff, seconds
@@ -108,12 +110,10 @@ class Judge:
     ) -> tuple[proof.Proof, suites.Suite | None]:
         first = None
         for suite in self._suites(commit, changed, paths) if changed else ():
-            outcome = proof.prove(self.bench, suite, diff)
-            if outcome.verdict != UNPROVED or "flaky" in outcome.detail[:20]:
+            outcome = proof.prove(self.bench, suite, diff, self.area_seconds)
+            if outcome.verdict != UNPROVED or outcome.is_final or outcome.needs_more:
                 return outcome, suite
             first = first or outcome
-            if "Skip" in outcome.detail or "timed out" in outcome.detail:
-                break  # It needs other hardware, or more time, in any file.
         return first or proof.Proof(UNPROVED, "it has no test"), None
 
     def _suites(

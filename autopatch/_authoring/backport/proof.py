@@ -23,13 +23,16 @@ class Proof(NamedTuple):
     verdict: str
     detail: str
     witnesses: tuple[str, ...] = ()
+    is_final: bool = False  # The tests would fare no better in another file.
+    needs_more: bool = False  # hardware or time, as the tests around them will
 
 
-def prove(bench: Bench, suite: Suite, diff: str) -> Proof:
+def prove(bench: Bench, suite: Suite, diff: str, seconds: float) -> Proof:
+    """Of a test with hundreds of generated cases, `seconds` lets only the first ones run."""
     fix = {"fix": diff}
-    after = bench.run(suite, fix)
+    after = bench.run(suite, fix, seconds=seconds)
     if after.problem and not after.having(*_FAILS, "error"):
-        return Proof(UNPROVED, f"its tests cannot run here: {after.problem}")
+        return Proof(UNPROVED, f"its tests cannot run here: {after.problem}", needs_more=True)
     bad = after.having(*_FAILS, "error")
     unable = [test for test in bad if _lacks_a_name(after, test, "")]
     if failing := [test for test in bad if test not in unable and after.outcome(test) != "error"]:
@@ -39,14 +42,17 @@ def prove(bench: Bench, suite: Suite, diff: str) -> Proof:
     passing = after.having("passed")
     if not passing or after.problem:
         why = after.problem or next(map(after.describe, bad or after.ends), "none was collected")
-        return Proof(UNPROVED, f"its tests cannot run here: {why}")
+        return Proof(
+            UNPROVED, f"its tests cannot run here: {why}", needs_more=bool(after.ends) and not bad
+        )
 
-    before = bench.run(suite, {})
+    before = bench.run(suite, {}, passing)
     if before.passes(passing):
         if unrun := bad or after.having("skipped"):
             return Proof(
                 UNPROVED,
-                f"some of its tests cannot run here, and the rest pass without it: {after.describe(unrun[0])}",
+                "some of its tests cannot run here, and the rest pass without it:"
+                f" {after.describe(unrun[0])}",
             )
         return Proof(NOT_AFFECTED, "its tests pass without it")
     failed = [test for test in passing if before.outcome(test) in _FAILS]
@@ -57,7 +63,7 @@ def prove(bench: Bench, suite: Suite, diff: str) -> Proof:
             UNPROVED, f"without it, its tests fail only for a missing name or cannot run: {why}"
         )
     if unsteady := _unsteady(bench, suite, fix, witnesses):
-        return Proof(UNPROVED, f"its test is flaky: {unsteady}")
+        return Proof(UNPROVED, f"its test is flaky: {unsteady}", is_final=True)
     return Proof(PROVED, f"without it, {before.describe(witnesses[0])}", tuple(witnesses))
 
 

@@ -12,7 +12,7 @@ on_two_ranks, sharded, whole = (SUPPORT[name] for name in ("on_two_ranks", "shar
 
 EXPRESSIONS = [
     *("x.sum() + 1", "2.5 + x.sum(0)", "(x.T @ x) + 1", "x.norm() + 1", "x.sum() * 2 * 3"),
-    *("x.sum(0).max()", "x.sum(0).norm()", "x.norm(dim=0).sum()", "x.amax(0).sum()"),
+    *("x.sum(0).max()", "x.sum(0).norm()", "x.norm(dim=0).sum()", "x.max(0)[0].sum()"),
     *("(x > -1).all(0)", "(x > -1).all()", "x[:3].mean()", "x.max(0)[1]", "x.min(-2, True)[1]"),
     "(x * 0).max(0)[1]",
 ]

@@ -137,6 +137,7 @@ def test_an_undefined_kumaraswamy_mode_spoils_no_other_gradient():
     torch.testing.assert_close(in_a_batch, alone)
 
 
+@pytest.mark.skipif(torch.__version__ < "2.5", reason="dynamo cannot trace its constructor")
 def test_kumaraswamy_mode_compiles():
     compiled = torch.compile(mode, backend="aot_eager", fullgraph=True)
     assert compiled(torch.tensor(2.0), torch.tensor(3.0)).item() == pytest.approx(0.2**0.5)

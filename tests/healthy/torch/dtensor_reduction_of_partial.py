@@ -8,4 +8,4 @@ def results(mesh):
     x = sharded(randn(4, 6, device="cpu"), mesh)
     yield "a sum of sums", whole(x.sum(0).sum())
     yield "a norm of norms", whole(torch.linalg.vector_norm(torch.linalg.vector_norm(x, dim=0)))
-    yield "a maximum of maxima", whole(x.amax(0).amax())
+    yield "a maximum of maxima", whole(x.max(0).values.max())

@@ -9,6 +9,7 @@ The patch copies those tensors too. They take their size again in memory until t
 
 from __future__ import annotations
 
+from types import ModuleType
 from typing import Any
 
 from autopatch import Patch
@@ -38,12 +39,6 @@ def stage(state_dict: Any, **options: Any) -> Any:
     )
 
 
-def has_a_cpu_tensor(state_dict: Any) -> bool:
-    from torch.utils._pytree import tree_leaves
-
-    return any(str(getattr(leaf, "device", "")) == "cpu" for leaf in tree_leaves(state_dict))
-
-
 for module in ("staging", "state_dict_saver"):
     patch.edit(
         f"torch.distributed.checkpoint.{module}",
@@ -51,5 +46,27 @@ for module in ("staging", "state_dict_saver"):
         "_stage(state_dict,",
         fixed=("= _create_cpu_state_dict(state_dict)", "DefaultStager("),
         names={"_stage": stage},
-        when=has_a_cpu_tensor,
     )
+
+
+@patch.after("torch.distributed.checkpoint.state_dict_saver")
+def count_changes_during_a_save(saver: ModuleType) -> None:
+    """For `impact`: a save meets the bug if a CPU tensor changes before the files are complete."""
+    from torch.distributed.checkpoint.filesystem import _FileSystemWriter
+    from torch.distributed.checkpoint.staging import BlockingAsyncStager
+    from torch.utils._pytree import tree_leaves
+
+    versions: list[tuple[Any, int]] = []
+
+    def note_versions(self: Any, state_dict: Any) -> bool:
+        on_cpu = [x for x in tree_leaves(state_dict) if getattr(x, "is_cpu", False)]
+        versions[:] = [(x, x._version) for x in on_cpu if not x.is_inference()]
+        return False
+
+    def one_has_changed(*args: Any, **kwargs: Any) -> bool:
+        has_changed = any(x._version != version for x, version in versions)
+        versions.clear()
+        return has_changed
+
+    patch.watch(BlockingAsyncStager, "stage", when=note_versions)
+    patch.watch(_FileSystemWriter, "finish", when=one_has_changed)

@@ -10,6 +10,9 @@ written for these releases may read the loaded state from the dictionary.
 
 from __future__ import annotations
 
+from types import ModuleType
+from typing import Any
+
 from autopatch import Patch
 
 patch = Patch(
@@ -26,3 +29,21 @@ patch.edit(
     within="load",
     fixed=("else: state_dict[key] = statetful_sd[key]", "else: state_dict[key] = stateful_sd[key]"),
 )
+
+
+@patch.after("torch.distributed.checkpoint")
+def count_saves_of_a_loaded_dictionary(package: ModuleType) -> None:
+    """For `impact`: the replacement does harm only when that dictionary is saved."""
+    last_loaded: list[Any] = []
+
+    def note_load(state_dict: Any, **options: Any) -> bool:
+        if any(hasattr(value, "load_state_dict") for value in state_dict.values()):
+            last_loaded[:] = [state_dict]
+        return False
+
+    def was_loaded(state_dict: Any, **options: Any) -> bool:
+        return any(state_dict is each for each in last_loaded)
+
+    patch.watch(package, "load", when=note_load)
+    for name in ("save", "async_save"):
+        patch.watch(package, name, when=was_loaded)

@@ -1,7 +1,8 @@
-"""Wrapping and probing the functions that the DSL decorates with `dsl_user_op`."""
+"""Wrapping the functions that the DSL decorates with `dsl_user_op`."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -10,7 +11,11 @@ from autopatch import Patch
 
 
 def wrap_op(
-    patch: Patch, module: ModuleType, owner: Any, name: str
+    patch: Patch,
+    module: ModuleType,
+    owner: Any,
+    name: str,
+    when: Callable[..., object] | None = None,
 ) -> Callable[[Callable[..., Any]], None]:
     """Like `patch.wrap`, for an operation that `module` defines.
 
@@ -20,17 +25,13 @@ def wrap_op(
 
     def decorate(replacement: Callable[..., Any]) -> None:
         takes_location = hasattr(patch.original(owner, name), "__wrapped__")
-        patch.wrap(owner, name)(replacement)
+        patch.wrap(owner, name, when=when)(replacement)
         if takes_location:
             patch.set(owner, name, module.dsl_user_op(getattr(owner, name)))
 
     return decorate
 
 
-def names_used(patch: Patch, owner: Any, name: str) -> frozenset[str]:
-    """The globals and attributes that upstream's function mentions; none if there is none."""
-    function = patch.original(owner, name) if hasattr(owner, name) else None
-    while hasattr(function, "__wrapped__"):
-        function = function.__wrapped__  # type: ignore[union-attr]
-    code = getattr(function, "__code__", None)
-    return frozenset(code.co_names if code else ())
+def vector_module(cute: ModuleType) -> ModuleType:
+    """The module that defines `TensorSSA`, which moved in 4.3."""
+    return sys.modules[cute.TensorSSA.__module__]

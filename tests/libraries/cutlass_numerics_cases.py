@@ -252,5 +252,79 @@ def case_offsets_of_other_tensors_stay_narrow():
     expect(body, Int32, [3, 0])
 
 
+def case_min_and_max_of_a_constant_and_an_unsigned_value():
+    def body(zero):
+        for dtype in UNSIGNED:
+            large = at_run_time(zero, dtype, top(dtype) - 1) + dtype(2)
+            yield cutlass.min(dtype(5), large)
+            yield cutlass.max(dtype(5), large)
+            yield cutlass.max(dtype(5), dtype(6), large, dtype(7))
+
+    large = [top(dtype) + 1 for dtype in UNSIGNED]
+    expect(body, Uint64, [value for each in large for value in (5, each, each)])
+
+
+def case_min_and_max_of_many_vectors():
+    needs(hasattr(cute, "make_rmem_tensor"), "max of vectors")
+
+    def body(zero):
+        rows = [vector(zero, Int32, row) for row in ([4, 4], [5, 3], [9, 2], [1, 8])]
+        for result in (cutlass.max(*rows), cutlass.min(rows), cutlass.max(*rows[:3])):
+            yield from (result[0], result[1])
+
+    expect(body, Int32, [9, 8, 1, 2, 9, 4])
+
+
+def case_vectors_are_true_where_they_are_not_zero():
+    def body(zero):
+        for dtype in (Int8, Uint32, Int64, cutlass.Float16, cutlass.Float32):
+            flags = vector(zero, dtype, [0, 1, 2, 64]).to(cutlass.Boolean)
+            assert flags.dtype is cutlass.Boolean
+            yield from (flags[index] for index in range(4))
+        special = vector(zero, cutlass.Float32, [-0.0, float("nan")]).to(dtype=cutlass.Boolean)
+        yield from (special[0], special[1])
+
+    expect(body, Int32, [0, 1, 1, 1] * 5 + [0, 1])
+
+
+def case_quotients_of_integer_vectors_are_floats_in_what_follows():
+    def body(zero):
+        values = vector(zero, Int32, [-5, 2])
+        yield ((values / 2) * 3)[0]
+        yield (values / vector(zero, Int32, [2, 8]))[1]
+        yield (at_run_time(zero, Int32, 1) / values)[1]
+        yield (values / 2).to(Int32)[0]
+        yield (vector(zero, Uint8, [201, 0]) / Uint8(2))[0]
+
+    expect(body, cutlass.Float32, [-7.5, 0.25, 0.5, -2.0, 100.5])
+
+
+def case_views_keep_unsigned_and_signed_types():
+    def body(zero):
+        for dtype, value in ((Uint8, 200), (Int8, -56)):
+            cells = registers((2, 2), dtype)
+            cells.fill(at_run_time(zero, dtype, value))
+            yield cute.local_tile(cells, (1, 1), (1, 1))[0]
+            yield cute.flatten(cute.zipped_divide(cells, (1, 1)))[0]
+            yield cute.composition(cells, cute.make_layout(2)).load()[0]
+            yield cute.recast_tensor(cells, Int8)[0]
+            yield cute.recast_tensor(cells, dtype=Uint8)[0]
+        yield cute.size(cute.flatten(cute.make_layout((2, (3, 4)))))
+
+    expect(body, Int32, [200, 200, 200, -56, 200, -56, -56, -56, -56, 200, 24])
+
+
+def case_uint8_to_bfloat16_is_exact():
+    needs(hasattr(cute, "make_rmem_tensor"), "fast cast to mend")
+    values = [0, 127, 128, 255]
+
+    def body(zero):
+        converted = vector(zero, Uint8, values).to(cutlass.BFloat16)
+        assert converted.dtype is cutlass.BFloat16
+        yield from (converted.to(cutlass.Float32)[index] for index in range(4))
+
+    expect(body, cutlass.Float32, values)
+
+
 if __name__ == "__main__":
     main(globals())

@@ -18,19 +18,10 @@ from typing import Any
 from autopatch import Patch
 
 from ..overlay import Overlay
-from ..user_ops import names_used
 
 patch = Patch(
     kind="crash",
-    affects=[
-        ">=4.2",
-        "==4.3.0.dev0",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-        "==4.8.0.dev0",
-    ],
+    affects=">=4.2",
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
@@ -40,9 +31,7 @@ FLAG = "-diagnostic"
 
 @patch.probe
 def parses_whole_command_line(dsl: ModuleType) -> bool:
-    """To be safe from prefix matching, a fix has to pick from `sys.argv` itself."""
-    names = names_used(patch, getattr(dsl, "BaseDSL", None), "diagnostic")
-    return hasattr(dsl, "argparse") and "parse_known_args" in names and "argv" not in names
+    return patch.finds(dsl, "BaseDSL.diagnostic", faulty="parse_known_args")
 
 
 @patch.after("cutlass.base_dsl.dsl")

@@ -19,19 +19,9 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import user_ops
-
 patch = Patch(
     kind="wrong-result",
-    affects=[
-        ">=4.2,<4.9",
-        "==4.3.0.dev0",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-        "==4.8.0.dev0",
-    ],
+    affects=">=4.2,<4.9",
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
@@ -43,8 +33,8 @@ _IN_CLASS_BODY = "_autopatch_in_class_body"
 
 @patch.probe
 def pastes_the_operand(module: ModuleType) -> bool:
-    names = user_ops.names_used(patch, getattr(module, "DSLPreprocessor", None), "visit_BoolOp")
-    return "IfExp" in names and not names & {"NamedExpr", "Lambda"}
+    fixed = ("_BoolOpTerm", "NamedExpr")
+    return patch.finds(module, "DSLPreprocessor.visit_BoolOp", faulty="IfExp", fixed=fixed)
 
 
 @patch.after("cutlass.base_dsl.ast_preprocessor")

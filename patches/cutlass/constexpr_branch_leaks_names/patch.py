@@ -21,18 +21,9 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import user_ops
-
 patch = Patch(
     kind="crash",
-    affects=[
-        ">=4.2,<4.6.2",
-        "==4.3.0.dev0",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-    ],
+    affects=">=4.2,<4.6.2",
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
@@ -50,7 +41,12 @@ class _SecondArm(ast.stmt):
 def shares_one_scope(module: ModuleType) -> bool:
     preprocessor = getattr(module, "DSLPreprocessor", None)
     method = "_handle_constexpr_if" if hasattr(preprocessor, "_handle_constexpr_if") else "visit_If"
-    return "generic_visit" in user_ops.names_used(patch, preprocessor, method)
+    return patch.finds(
+        module,
+        f"DSLPreprocessor.{method}",
+        faulty="generic_visit",
+        fixed="_visit_constexpr_if_branches",
+    )
 
 
 @patch.after("cutlass.base_dsl.ast_preprocessor")

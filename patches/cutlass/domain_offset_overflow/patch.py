@@ -24,15 +24,7 @@ from .. import user_ops
 
 patch = Patch(
     kind="wrong-result",
-    affects=[
-        ">=4.3",
-        "==4.3.0.dev0",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-        "==4.8.0.dev0",
-    ],
+    affects=">=4.3",
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3604",
     distribution="nvidia-cutlass-dsl",
@@ -42,8 +34,7 @@ patch = Patch(
 
 @patch.probe
 def takes_the_coordinate_as_given(module: ModuleType) -> bool:
-    names = user_ops.names_used(patch, module, "domain_offset")
-    return "crd2idx" in names and "Int64" not in names
+    return patch.finds(module, "domain_offset", faulty="crd2idx", fixed="Int64")
 
 
 @patch.after("cutlass.cute.tensor")
@@ -58,6 +49,22 @@ def fix(module: ModuleType) -> None:
             return original(coord, tensor, **where)
         # Not the original with a wide coordinate: a cast drops the coordinate's divisibility.
         return module.make_tensor(pointer + offset, tensor.layout, **where)
+
+    patch.watch(module, "domain_offset", when=_can_wrap)
+
+
+def _can_wrap(coord: Any, tensor: Any, **_where: Any) -> bool:
+    """Whether a 32-bit coordinate meets a tensor that is known to span 2**31 elements."""
+    from cutlass.cute import core
+
+    layout = getattr(tensor, "layout", None)
+    if not isinstance(layout, core.Layout) or not core.is_static(layout):
+        return False
+    shape, stride = (core.flatten_to_tuple(part) for part in (layout.shape, layout.stride))
+    if not all(isinstance(step, int) for step in stride):
+        return False
+    span = sum((size - 1) * abs(step) for size, step in zip(shape, stride, strict=True))
+    return span >= 2**31 and any(map(_is_narrow, core.flatten_to_tuple(coord)))
 
 
 def _wide_offset(coord: Any, layout: Any, where: dict[str, Any]) -> Any:

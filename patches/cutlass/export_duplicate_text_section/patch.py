@@ -19,7 +19,7 @@ from __future__ import annotations
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 patch = Patch(
     kind="crash",
@@ -34,14 +34,17 @@ ALLOC_EXECINSTR = 0x2 | 0x4
 
 @patch.probe
 def chooses_linker_by_abi(export: ModuleType) -> bool:
-    """The faulty loader asks for JITLink by negating its `enable_tvm_ffi` argument."""
+    """The faulty loader asks for JITLink by negating an argument, and the fixed one always does."""
     import dis
+    from itertools import pairwise
 
     loader = getattr(export, "_ExternalBinaryModule", None)
     code = getattr(loader and patch.original(loader, "__init__"), "__code__", None)
-    if code is None or "enable_tvm_ffi" not in code.co_varnames:
-        return False
-    return any(instruction.opname == "UNARY_NOT" for instruction in dis.get_instructions(code))
+    for value, store in pairwise(dis.get_instructions(code) if code else ()):
+        is_the_choice = store.opname.startswith("STORE_FAST") and "useJitLink" in store.argrepr
+        if is_the_choice and (value.opname == "UNARY_NOT" or value.argval is True):
+            return value.opname == "UNARY_NOT"
+    raise CannotTell("the loader chooses its linker in an unknown way")
 
 
 @patch.after("cutlass.cute.export")

@@ -19,15 +19,7 @@ from .. import user_ops
 
 patch = Patch(
     kind="crash",
-    affects=[
-        ">=4.2",
-        "==4.3.0.dev0",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-        "==4.8.0.dev0",
-    ],
+    affects=">=4.2",
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
@@ -35,8 +27,8 @@ patch = Patch(
 
 @patch.probe
 def knows_only_float_kinds(module: ModuleType) -> bool:
-    names = user_ops.names_used(patch, getattr(module, "TensorSSA", None), "reduce")
-    return "MAXIMUMF" in names and "MAXSI" not in names
+    owner = module if hasattr(module, "TensorSSA") else "cutlass.cute.tensor"
+    return patch.finds(owner, "TensorSSA.reduce", faulty="MAXIMUMF", fixed="MAXSI")
 
 
 @patch.after("cutlass.cute.tensor", "cutlass.cute.core")

@@ -19,13 +19,13 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from .. import runtime_symbols
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.4,<4.4.2", "==4.4.0.dev0", "==4.4.0.dev1"],
+    affects=">=4.4,<4.4.2",
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3083",
     distribution="nvidia-cutlass-dsl",
@@ -35,7 +35,10 @@ patch = Patch(
 @patch.probe
 def compiles_at_import(_module: ModuleType) -> bool:
     """Both hooks ask about `cutlass.jax.compile`, which the bridge loads before its `ffi`."""
-    return hasattr(sys.modules.get("cutlass.jax.compile"), "initialize_cutlass_dsl")
+    compiler = sys.modules.get("cutlass.jax.compile")
+    if not hasattr(compiler, "get_or_compile_kernel"):
+        raise CannotTell("the bridge has been rewritten")
+    return hasattr(compiler, "initialize_cutlass_dsl")  # The fix removed it.
 
 
 @patch.after("cutlass.jax.compile")

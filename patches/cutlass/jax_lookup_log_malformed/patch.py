@@ -12,14 +12,14 @@ from __future__ import annotations
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 if TYPE_CHECKING:
     from logging import LogRecord
 
 patch = Patch(
     kind="compat",
-    affects=[">=4.4,<4.5", "==4.4.0.dev0", "==4.4.0.dev1"],
+    affects=">=4.4,<4.5",
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
@@ -29,9 +29,13 @@ MALFORMED = "Failed to locate libraries due to an exception:"
 
 @patch.probe
 def has_malformed_message(ffi: ModuleType) -> bool:
+    """The fixed search has the exception in the text, and passes it as `exc_info`."""
     cached_search = getattr(ffi, "find_cute_dsl_runtime_library", None)
     code = getattr(getattr(cached_search, "__wrapped__", None), "__code__", None)
-    return code is not None and MALFORMED in code.co_consts
+    constants = code.co_consts if code else ()
+    if MALFORMED in constants or ("exc_info",) in constants:
+        return MALFORMED in constants
+    raise CannotTell("the search logs neither the malformed message nor the fixed one")
 
 
 @patch.after("cutlass.jax.ffi")

@@ -15,20 +15,11 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
-
-from ..user_ops import names_used
+from autopatch import CannotTell, Patch
 
 patch = Patch(
     kind="compat",
-    affects=[
-        ">=4.4",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-        "==4.8.0.dev0",
-    ],
+    affects=">=4.4",
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
@@ -46,10 +37,9 @@ def registrar(ffi: ModuleType) -> str:
 
 @patch.probe
 def logs_only_at_debug_level(ffi: ModuleType) -> bool:
-    names = names_used(patch, ffi, registrar(ffi))
-    can_be_asked = registrar(ffi) == "register_ffi" or hasattr(ffi, "_is_ffi_version_registered")
-    speaks_up = names & {"warn", "warning", "error"}
-    return can_be_asked and {"find_cute_dsl_runtime_library", "debug"} <= names and not speaks_up
+    if registrar(ffi) != "register_ffi" and not hasattr(ffi, "_is_ffi_version_registered"):
+        raise CannotTell("the bridge does not say what it has registered")
+    return patch.finds(ffi, registrar(ffi), faulty="logger.debug", fixed=("warn", "logger.error"))
 
 
 @patch.after("cutlass.jax.ffi")

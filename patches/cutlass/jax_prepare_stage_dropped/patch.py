@@ -16,7 +16,7 @@ from __future__ import annotations
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from ..overlay import Overlay
 
@@ -31,12 +31,10 @@ patch = Patch(
 
 @patch.probe
 def picks_execute_from_several_stages(ffi: ModuleType) -> bool:
-    targets = getattr(ffi, "_CUTLASS_CALL_TARGETS", {})
-    if not isinstance(targets, dict) or not hasattr(ffi, "register_ffi"):
-        return False
-    constants = patch.original(ffi, "register_ffi").__code__.co_consts
-    picks_execute = any("execute" in getattr(inner, "co_consts", ()) for inner in constants)
-    return picks_execute and any("prepare" in stages for stages in targets.values())
+    source = patch.source(ffi, "_register_ffi" if hasattr(ffi, "_register_ffi") else "register_ffi")
+    if "stage" not in source or "prepare" not in str(getattr(ffi, "_CUTLASS_CALL_TARGETS", "")):
+        raise CannotTell("the bridge knows no prepare stage")
+    return "execute" in source  # The fixed code names no single stage.
 
 
 @patch.after("cutlass.jax.ffi")

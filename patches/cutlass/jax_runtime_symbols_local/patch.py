@@ -20,7 +20,7 @@ from .. import runtime_symbols
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.4.2,<4.6", "==4.5.0.dev0"],
+    affects=">=4.4.2,<4.6",
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )

@@ -20,7 +20,7 @@ from autopatch import Patch
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.4,<4.7.1", "==4.4.0.dev0", "==4.4.0.dev1", "==4.5.0.dev0", "==4.6.0.dev0"],
+    affects=">=4.4,<4.7.1",
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
@@ -31,13 +31,11 @@ NEEDED_DTYPES = ("float8_e8m0fnu", "float4_e2m1fn")
 @patch.probe
 def admits_jax_before_0_6(bridge: ModuleType) -> bool:
     """The body has not run yet, so the oldest jax that it accepts is read from its source."""
-    import linecache
     import re
 
-    source = "".join(linecache.getlines(getattr(bridge, "__file__", None) or ""))
-    oldest = re.search(r"MIN_SUPPORTED_JAX_VERSION = \((\d+), (\d+)", source)
+    oldest = re.search(r"MIN_SUPPORTED_JAX_VERSION=\((\d+),(\d+)", patch.source(bridge))
     if oldest is None:
-        return "if is_available():" in source
+        return patch.finds(bridge, faulty="is_available")
     return (int(oldest[1]), int(oldest[2])) < (0, 6)
 
 

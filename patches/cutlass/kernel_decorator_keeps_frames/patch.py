@@ -17,13 +17,13 @@ from __future__ import annotations
 import sys
 from types import FrameType, ModuleType, SimpleNamespace
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from ..overlay import Overlay
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.6,<4.6.3", "==4.7.0", "==4.6.0.dev0", "==4.8.0.dev0"],
+    affects=[">=4.6,<4.6.3", "==4.7.0", "==4.8.0.dev0"],
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3421",
     distribution="nvidia-cutlass-dsl",
@@ -35,13 +35,15 @@ DECORATORS = ("jit", "kernel")
 @patch.probe
 def stores_own_frame(module: ModuleType) -> bool:
     classes = [value for value in vars(module).values() if isinstance(value, type)]
-    for owner in classes:
-        for name in DECORATORS:
-            method = getattr(vars(owner).get(name), "__func__", None)
-            variables = getattr(getattr(method, "__code__", None), "co_varnames", ())
-            if "cur_frame" in variables or "current_frame" in variables:
-                return True
-    return False
+    methods = [
+        getattr(vars(owner).get(name), "__func__", None) for owner in classes for name in DECORATORS
+    ]
+    codes = [code for method in methods if (code := getattr(method, "__code__", None))]
+    if any({"cur_frame", "current_frame"} & set(code.co_varnames) for code in codes):
+        return True
+    if any("f_back" in code.co_names for code in codes):
+        return False  # It goes straight to its caller's frame.
+    raise CannotTell("the decorators find their caller in an unknown way")
 
 
 @patch.after("cutlass.base_dsl.dsl", "cutlass.cutlass_dsl.cutlass")

@@ -13,19 +13,11 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 patch = Patch(
     kind="crash",
-    affects=[
-        ">=4.2",
-        "==4.3.0.dev0",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-        "==4.8.0.dev0",
-    ],
+    affects=">=4.2",
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/pull/3334",
     distribution="nvidia-cutlass-dsl",
@@ -38,8 +30,10 @@ def divides_by_zero(runtime: ModuleType) -> bool:
 
     try:
         runtime._Pointer(0, Boolean)
+    except ZeroDivisionError:
+        return True
     except Exception as error:
-        return isinstance(error, ZeroDivisionError)
+        raise CannotTell(f"making a pointer raised {error!r}") from None
     return False
 
 

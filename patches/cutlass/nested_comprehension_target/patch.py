@@ -15,13 +15,11 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
-
-from .. import user_ops
+from autopatch import CannotTell, Patch
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.4", "==4.4.0.dev1", "==4.5.0.dev0", "==4.6.0.dev0", "==4.8.0.dev0"],
+    affects=">=4.4,!=4.4.0.dev0",
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3499",
     distribution="nvidia-cutlass-dsl",
@@ -30,10 +28,10 @@ patch = Patch(
 
 @patch.probe
 def forgets_outer_variables(module: ModuleType) -> bool:
-    preprocessor = getattr(module, "DSLPreprocessor", None)
-    if "generator_targets" not in user_ops.names_used(patch, preprocessor, "_visit_Comprehension"):
-        return False
-    visitor = module.DSLPreprocessor(["cutlass"])
+    if "generator_targets" not in patch.source(module, "DSLPreprocessor._visit_Comprehension"):
+        raise CannotTell("comprehensions are visited in an unknown way")
+    preprocessor = module.DSLPreprocessor
+    visitor = preprocessor(["cutlass"])
     with visitor.get_session():
         visitor.session_data.generator_targets = ["outer"]
         inner = ast.parse("[a for a in b]", mode="eval").body

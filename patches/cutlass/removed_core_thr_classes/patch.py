@@ -14,13 +14,13 @@ from __future__ import annotations
 
 from types import ModuleType
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from .. import old_names
 
 patch = Patch(
     kind="compat",
-    affects=[">=4.6", "==4.6.0.dev0", "==4.8.0.dev0"],
+    affects=">=4.6",
     tested="4.9.0",
     upstream="https://github.com/vllm-project/vllm/issues/49005",
     distribution="nvidia-cutlass-dsl",
@@ -31,10 +31,11 @@ NAMES = ("ThrMma", "ThrCopy")
 
 @patch.probe
 def has_only_the_new_names(cute: ModuleType) -> bool:
-    core = getattr(cute, "core", None)
-    return core is not None and all(
-        hasattr(cute, name) and not hasattr(core, name) for name in NAMES
-    )
+    if all(hasattr(getattr(cute, "core", None), name) for name in NAMES):
+        return False
+    if hasattr(cute, "core") and all(hasattr(cute, name) for name in NAMES):
+        return True
+    raise CannotTell("the classes are under neither name")
 
 
 # The classes do not exist yet when `cutlass.cute.core` ends.

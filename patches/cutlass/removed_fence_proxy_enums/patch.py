@@ -21,13 +21,13 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from .. import old_names
 
 patch = Patch(
     kind="compat",
-    affects=[">=4.6", "==4.6.0.dev0", "==4.8.0.dev0"],
+    affects=">=4.6",
     tested="4.9.0",
     upstream="https://github.com/flashinfer-ai/flashinfer/issues/3071",
     distribution="nvidia-cutlass-dsl",
@@ -40,11 +40,14 @@ DIALECT = "cutlass._mlir.dialects.nvvm"
 
 @patch.probe
 def hides_the_enums(arch: ModuleType) -> bool:
-    dialect = sys.modules.get(DIALECT)
-    wrappers = getattr(arch, "nvvm_wrappers", None)
-    return hasattr(wrappers, "_enhance_enum_with_str_mapping") and all(
-        not hasattr(arch, name) and hasattr(dialect, name) for name in NAMES
-    )
+    if all(hasattr(arch, name) for name in NAMES):
+        return False
+    dialect, wrappers = sys.modules.get(DIALECT), getattr(arch, "nvvm_wrappers", None)
+    if hasattr(wrappers, "_enhance_enum_with_str_mapping") and all(
+        hasattr(dialect, name) for name in NAMES
+    ):
+        return True
+    raise CannotTell("the enums are gone, and so is what would restore them")
 
 
 @patch.after("cutlass.cute.arch")

@@ -15,13 +15,13 @@ from __future__ import annotations
 import sys
 from types import ModuleType
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from .. import old_names
 
 patch = Patch(
     kind="compat",
-    affects=[">=4.6", "==4.6.0.dev0", "==4.8.0.dev0"],
+    affects=">=4.6",
     tested="4.9.0",
     upstream="https://github.com/flashinfer-ai/flashinfer/pull/3922",
     distribution="nvidia-cutlass-dsl",
@@ -30,7 +30,9 @@ patch = Patch(
 
 @patch.probe
 def has_only_the_new_name(cute: ModuleType) -> bool:
-    return hasattr(cute, "make_rmem_tensor") and not hasattr(cute, "make_fragment")
+    if not (hasattr(cute, "make_fragment") or hasattr(cute, "make_rmem_tensor")):
+        raise CannotTell("the function is under neither name")
+    return not hasattr(cute, "make_fragment")
 
 
 @patch.after("cutlass.cute")

@@ -17,21 +17,11 @@ from collections.abc import Callable
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
-from autopatch import Patch
-
-from .. import user_ops
+from autopatch import CannotTell, Patch
 
 patch = Patch(
     kind="wrong-result",
-    affects=[
-        ">=4.2",
-        "==4.3.0.dev0",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-        "==4.8.0.dev0",
-    ],
+    affects=">=4.2",
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
     opt_in=True,
@@ -46,11 +36,12 @@ def zero_extends(module: ModuleType) -> bool:
     import sys
 
     # Every hook's module has imported the one that holds the cast.
-    for name in _ARITH_MODULES:
-        helpers = sys.modules.get(name)
-        if "extui" in user_ops.names_used(patch, helpers, "int_to_int"):
-            return _extension_chosen(patch.original(helpers, "int_to_int")) == "extui"
-    return False
+    for helpers in map(sys.modules.get, _ARITH_MODULES):
+        if hasattr(helpers, "int_to_int"):
+            chosen = _extension_chosen(patch.original(helpers, "int_to_int"))
+            if chosen in ("extui", "extsi"):
+                return chosen == "extui"
+    raise CannotTell("the cast has been rewritten")
 
 
 def _extension_chosen(cast: FunctionType) -> object:
@@ -88,6 +79,12 @@ def fix_typed_values(module: ModuleType) -> None:
             return original(a, dst_elem_type, **where)
         return module.arith.extsi(module.recast_type(a.type, dst_elem_type.mlir_type), a, **where)
 
+    patch.watch(module, "int_to_int", when=_loses_a_sign)
+
+
+def _loses_a_sign(a: Any, dst_elem_type: Any, **_where: Any) -> bool:
+    return _is_signed(a) is not False and _widens_to_unsigned(a, dst_elem_type)
+
 
 @patch.after("cutlass.base_dsl.typing")
 def fix_bare_values(module: ModuleType) -> None:
@@ -96,6 +93,12 @@ def fix_bare_values(module: ModuleType) -> None:
         if _is_signed(a) and _widens_to_unsigned(a, target_type):
             return module.arith.extsi(target_type.mlir_type, a)
         return original(a, target_type)
+
+    patch.watch(
+        module,
+        "_arith_signless_to_int",
+        when=lambda a, target_type: _is_signed(a) and _widens_to_unsigned(a, target_type),
+    )
 
 
 @patch.after("cutlass.cute.core")

@@ -19,21 +19,11 @@ from collections.abc import Callable
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-from autopatch import Patch
-
-from .. import user_ops
+from autopatch import CannotTell, Patch
 
 patch = Patch(
     kind="crash",
-    affects=[
-        ">=4.2",
-        "==4.3.0.dev0",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-        "==4.8.0.dev0",
-    ],
+    affects=">=4.2",
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/2948",
     distribution="nvidia-cutlass-dsl",
@@ -42,15 +32,14 @@ patch = Patch(
 
 @patch.probe
 def refuses_strings(module: ModuleType) -> bool:
-    struct = getattr(module, "struct", None)
-    if "_annotations" not in user_ops.names_used(patch, struct, "__init__"):
-        return False
     annotations = {"member": "Int32"}
     sample = type("Sample", (), {"__annotations__": annotations, "__module__": module.__name__})
     try:
-        patch.original(struct, "__init__")(object.__new__(module.struct), sample)
+        patch.original(module.struct, "__init__")(object.__new__(module.struct), sample)
     except Exception as error:
-        return "only support" in str(error)
+        if "only support" in str(error):
+            return True
+        raise CannotTell(f"defining a struct raised {error!r}") from None
     return False
 
 

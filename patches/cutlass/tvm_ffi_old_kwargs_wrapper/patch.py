@@ -15,11 +15,11 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 patch = Patch(
     kind="compat",
-    affects=[">=4.6", "==4.6.0.dev0", "==4.8.0.dev0"],
+    affects=">=4.6",
     tested="4.9.0",
     upstream="https://github.com/flashinfer-ai/flashinfer/pull/3922",
     distribution="nvidia-cutlass-dsl",
@@ -29,9 +29,10 @@ patch = Patch(
 
 @patch.probe
 def passes_dataclass_names(provider: ModuleType) -> bool:
-    compiled = getattr(provider, "TVMFFIJitCompiledFunctionWithKwargs", None)
-    code = getattr(compiled and patch.original(compiled, "__init__"), "__code__", None)
-    return code is not None and "map_dataclass_to_tuple" in code.co_varnames
+    source = patch.source(provider, "TVMFFIJitCompiledFunctionWithKwargs.__init__")
+    if "make_kwargs_wrapper" not in source:
+        raise CannotTell("the wrapper is made elsewhere")
+    return "map_dataclass_to_tuple" in source
 
 
 # This module imports tvm_ffi itself, and only loads for a program that compiles with it.

@@ -16,18 +16,9 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import user_ops
-
 patch = Patch(
     kind="crash",
-    affects=[
-        ">=4.2,<4.6",
-        "==4.3.0.dev0",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-    ],
+    affects=[">=4.2,<4.6", "==4.6.0.dev0"],
     tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3312",
     distribution="nvidia-cutlass-dsl",
@@ -36,8 +27,8 @@ patch = Patch(
 
 @patch.probe
 def passes_values_as_they_are(module: ModuleType) -> bool:
-    names = user_ops.names_used(patch, module, "const")
-    return "IntegerAttr" in names and "width" not in names
+    builder = "_const_cached" if hasattr(module, "_const_cached") else "const"
+    return patch.finds(module, builder, faulty="IntegerAttr", fixed="_python_int_for_integer_attr")
 
 
 @patch.after("cutlass.base_dsl._mlir_helpers.arith", "cutlass._mlir_helpers.arith")

@@ -13,13 +13,13 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from .. import user_ops
 
 patch = Patch(
     kind="wrong-result",
-    affects=[">=4.5", "==4.6.0.dev0", "==4.8.0.dev0"],
+    affects=">=4.5,!=4.5.0.dev0",
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
@@ -32,12 +32,10 @@ def ignores_signedness(module: ModuleType) -> bool:
     import sys
 
     # Every hook's module has imported this one, where the signed operation is emitted.
-    for name in _ARITH_MODULES:
-        value_class = getattr(sys.modules.get(name), "ArithValue", None)
-        names = user_ops.names_used(patch, value_class, "__abs__")
-        if "absi" in names and "signed" not in names:
-            return True
-    return False
+    for helpers in map(sys.modules.get, _ARITH_MODULES):
+        if helpers and hasattr(helpers, "ArithValue"):
+            return patch.finds(helpers, "ArithValue.__abs__", faulty="absi", fixed="signed")
+    raise CannotTell("the DSL's arithmetic has moved")
 
 
 def _is_unsigned(value: Any) -> bool:
@@ -54,9 +52,14 @@ def _keep_unsigned(original: Callable[..., Any], x: Any, *args: Any, **kwargs: A
     return x if _is_unsigned(x) else original(x, *args, **kwargs)
 
 
+def _is_unsigned_at_run_time(x: Any, *_args: Any, **_kwargs: Any) -> bool:
+    return _is_unsigned(x) and not isinstance(getattr(x, "value", None), int)
+
+
 @patch.after("cutlass._mlir_helpers.arith", "cutlass.base_dsl._mlir_helpers.arith")
 def fix_ir_values(module: ModuleType) -> None:
     user_ops.wrap_op(patch, module, module.ArithValue, "__abs__")(_keep_unsigned)
+    patch.watch(module.ArithValue, "__abs__", when=_is_unsigned_at_run_time)
 
 
 @patch.after("cutlass.base_dsl.typing")
@@ -69,14 +72,18 @@ def fix_scalars(module: ModuleType) -> None:
             self = type(self)(self.ir_value())  # cast from unsigned: renew the flag
         return original(self, **kwargs)
 
+    patch.watch(module.Integer, "__abs__", when=_is_unsigned_at_run_time)
+
 
 @patch.after("cutlass.cute.tensor")
 def fix_tensors(module: ModuleType) -> None:
     if "__abs__" in vars(module.TensorSSA):  # inherited before 4.6
         user_ops.wrap_op(patch, module, module.TensorSSA, "__abs__")(_keep_unsigned)
+        patch.watch(module.TensorSSA, "__abs__", when=_is_unsigned_at_run_time)
 
 
-@patch.after("cutlass._mlir_helpers.math")
+@patch.after("cutlass._mlir_helpers.math", optional=True)  # It came with 4.6.
 def fix_math(module: ModuleType) -> None:
     for name in ("abs", "absi"):
         user_ops.wrap_op(patch, module, module, name)(_keep_unsigned)
+        patch.watch(module, name, when=_is_unsigned_at_run_time)

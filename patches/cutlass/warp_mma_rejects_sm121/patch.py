@@ -18,11 +18,10 @@ from types import ModuleType
 from autopatch import Patch
 
 from ..overlay import Overlay
-from ..user_ops import names_used
 
 patch = Patch(
     kind="crash",
-    affects=[">=4.4,<4.5", "==4.4.0.dev0", "==4.4.0.dev1", "==4.5.0.dev0"],
+    affects=[">=4.4,<4.5", "==4.5.0.dev0"],
     tested="4.9.0",
     upstream="https://github.com/vllm-project/vllm/pull/40082",
     distribution="nvidia-cutlass-dsl",
@@ -41,8 +40,13 @@ class AnyOf:
 
 @patch.probe
 def names_only_sm120(mma: ModuleType) -> bool:
-    names = names_used(patch, getattr(mma, "MmaSM120BlockScaledOp", None), "__post_init__")
-    return "sm_120a" in names and "sm_121a" not in names
+    if "sm_121a" in str(
+        getattr(getattr(mma, "MmaSM120BlockScaledOp", None), "admissible_archs", "")
+    ):
+        return False
+    return patch.finds(
+        mma, "MmaSM120BlockScaledOp.__post_init__", faulty="sm_120a", fixed="sm_121a"
+    )
 
 
 @patch.after("cutlass.cute.nvgpu.warp.mma")

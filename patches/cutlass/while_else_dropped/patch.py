@@ -17,18 +17,9 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import user_ops
-
 patch = Patch(
     kind="wrong-result",
-    affects=[
-        ">=4.2,<4.6",
-        "==4.3.0.dev0",
-        "==4.4.0.dev0",
-        "==4.4.0.dev1",
-        "==4.5.0.dev0",
-        "==4.6.0.dev0",
-    ],
+    affects=[">=4.2,<4.6", "==4.6.0.dev0"],
     tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
@@ -36,8 +27,9 @@ patch = Patch(
 
 @patch.probe
 def ignores_the_block(module: ModuleType) -> bool:
-    names = user_ops.names_used(patch, getattr(module, "DSLPreprocessor", None), "visit_While")
-    return "create_while_function" in names and "orelse" not in names
+    return patch.finds(
+        module, "DSLPreprocessor.visit_While", faulty="create_while_function", fixed="orelse"
+    )
 
 
 @patch.after("cutlass.base_dsl.ast_preprocessor")
@@ -52,3 +44,9 @@ def fix(module: ModuleType) -> None:
         loop = original(self, node)
         self.generic_visit(holder)
         return [*loop, *holder.body]
+
+    patch.watch(module.DSLPreprocessor, "visit_While", when=has_a_block_to_lose)
+
+
+def has_a_block_to_lose(self: Any, node: ast.While) -> bool:
+    return bool(node.orelse) and not self.is_node_constexpr(node)

@@ -25,7 +25,7 @@ from collections.abc import Callable
 from types import CodeType, ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from .. import ninja_file
 
@@ -43,6 +43,12 @@ _FLAGS = {"--output-obj", "--input-obj", "--cubin", "--name", "--verbose"}
 
 @patch.probe
 def runs_ld_and_objcopy(module: ModuleType) -> bool:
+    if not _is_the_known_tool(module):
+        raise CannotTell("images are embedded in an unknown way")
+    return True
+
+
+def _is_the_known_tool(module: ModuleType) -> bool:
     if hasattr(module, ninja_file.GENERATOR):
         return ninja_file.has_known_embed_command(patch.original(module, ninja_file.GENERATOR))
     # The tool's body has not run, and under `-m` running it would be running the tool.
@@ -64,8 +70,8 @@ def runs_ld_and_objcopy(module: ModuleType) -> bool:
 
 @patch.around("tvm_ffi.utils.embed_cubin")
 def replace_tool(tool: ModuleType, run: Callable[[], object]) -> None:
-    from autopatch.embed.command import main as our_main
     from autopatch.embed import embed_cubin as our_embed_cubin
+    from autopatch.embed.command import main as our_main
 
     def command() -> int:
         return our_main(sys.argv[1:], prog=f"python -m {_TOOL}")
@@ -89,3 +95,10 @@ def keep_cached_builds_apart(extension: ModuleType) -> None:
     @patch.wrap(extension, "_generate_ninja_build")
     def generate(original: Callable[..., str], /, *args: Any, **kwargs: Any) -> str:
         return ninja_file.tag_embed_command(original(*args, **kwargs), "embedded by autopatch")
+
+    patch.watch(extension, "_generate_ninja_build", when=_embeds_unterminated_ptx)
+
+
+def _embeds_unterminated_ptx(*_args: Any, **kwargs: Any) -> bool:
+    images = kwargs.get("embed_cubin") or {}
+    return any(b".version" in image and b"\0" not in image for image in images.values())

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from .. import ninja_file
 
@@ -28,13 +28,12 @@ patch = Patch(
 
 @patch.probe
 def can_build_objects(module: ModuleType) -> bool:
-    if not hasattr(module, ninja_file.GENERATOR):
-        return False
-    generator = patch.original(module, ninja_file.GENERATOR)
-    return (
-        ninja_file.has_known_embed_command(generator)
-        and "object_mode" in generator.__code__.co_varnames
+    generator = hasattr(module, ninja_file.GENERATOR) and patch.original(
+        module, ninja_file.GENERATOR
     )
+    if not ninja_file.has_known_embed_command(generator or None):
+        raise CannotTell("images are embedded in an unknown way")
+    return patch.finds(module, ninja_file.GENERATOR, faulty="object_mode")
 
 
 @patch.after("tvm_ffi.cpp.extension")
@@ -53,6 +52,13 @@ def embed_in_objects(extension: ModuleType) -> None:
             text += _embed_step(name, objects[step], objects[step + 1])
         # Ninja builds the targets of all the `default` lines.
         return f"{text}\ndefault {output}\n"
+
+    patch.watch(extension, "_generate_ninja_build", when=_wants_images_in_an_object)
+
+
+def _wants_images_in_an_object(*_args: Any, **kwargs: Any) -> bool:
+    suffix = os.path.splitext(kwargs.get("output") or "")[1].lower()
+    return bool(kwargs.get("embed_cubin")) and suffix in (".o", ".obj")
 
 
 def _embed_step(name: str, source: str, target: str) -> str:

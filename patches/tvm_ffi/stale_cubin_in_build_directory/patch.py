@@ -15,7 +15,7 @@ from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
-from autopatch import Patch
+from autopatch import CannotTell, Patch
 
 from .. import ninja_file
 
@@ -29,9 +29,12 @@ patch = Patch(
 
 @patch.probe
 def passes_the_image_in_a_variable(module: ModuleType) -> bool:
-    if not hasattr(module, ninja_file.GENERATOR):
-        return False
-    return ninja_file.has_known_embed_command(patch.original(module, ninja_file.GENERATOR))
+    generator = hasattr(module, ninja_file.GENERATOR) and patch.original(
+        module, ninja_file.GENERATOR
+    )
+    if not ninja_file.has_known_embed_command(generator or None):
+        raise CannotTell("images are embedded in an unknown way")
+    return True
 
 
 @patch.after("tvm_ffi.cpp.extension")
@@ -41,6 +44,16 @@ def depend_on_the_images(extension: ModuleType) -> None:
         text = original(*args, **kwargs)
         images = kwargs.get("embed_cubin")
         return ninja_file.tag_embed_command(text, f"images {_digest(images)}") if images else text
+
+    patch.watch(extension, "build_inline", when=_replaces_an_image)
+
+
+def _replaces_an_image(*_args: Any, **kwargs: Any) -> bool:
+    from pathlib import Path
+
+    folder, images = kwargs.get("build_directory"), kwargs.get("embed_cubin") or {}
+    earlier = {Path(folder, f"{name}.cubin"): image for name, image in images.items() if folder}
+    return any(path.is_file() and path.read_bytes() != image for path, image in earlier.items())
 
 
 def _digest(images: Mapping[str, bytes]) -> str:

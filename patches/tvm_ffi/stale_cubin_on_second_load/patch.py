@@ -35,10 +35,7 @@ _first_digests: dict[str, str] = {}
 
 @patch.probe
 def loads_what_it_built_by_path(module: ModuleType) -> bool:
-    if not hasattr(module, "load_inline"):
-        return False
-    code = getattr(patch.original(module, "load_inline"), "__code__", None)
-    return code is not None and set(code.co_names) == {"load_module", "build_inline"}
+    return patch.finds(module, "load_inline", faulty="load_module(build_inline(")
 
 
 @patch.after("tvm_ffi.cpp.extension")
@@ -46,6 +43,22 @@ def load_by_content(extension: ModuleType) -> None:
     @patch.wrap(extension, "load_module")
     def load_module(original: Callable[..., Any], /, path: Any, *args: Any, **kwargs: Any) -> Any:
         return original(_path_that_loads_afresh(os.fspath(path)), *args, **kwargs)
+
+    patch.watch(extension, "load_module", when=_change_detector())
+
+
+def _change_detector() -> Callable[..., bool]:
+    """A guard with a memory of its own, since the fix does not run under `--observe`."""
+    first: dict[str, int] = {}
+
+    def has_changed(path: Any, *_args: Any, **_kwargs: Any) -> bool:
+        if not os.path.isfile(path):
+            return False
+        with open(path, "rb") as file:
+            content = hash(file.read())
+        return first.setdefault(os.fspath(path), content) != content
+
+    return has_changed
 
 
 def _path_that_loads_afresh(path: str) -> str:

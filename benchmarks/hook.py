@@ -1,6 +1,6 @@
-"""What the import hook costs, beside its peers, in instructions counted by callgrind.
+"""What the import hook costs, beside its peers, in instructions counted by valgrind.
 
-    python benchmarks/hook.py [start-up] [call] [jax] [cutlass]
+    python benchmarks/hook.py [start-up] [peers] [call] [catalogue] [jax] [cutlass] [torch]
 
 Needs valgrind and uv. Each subject gets a venv of the interpreter that runs this script, and is
 compared with the same venv without the subject's `.pth` file. Exits 1 if a budget is exceeded.
@@ -23,6 +23,7 @@ ROOT = Path(__file__).parent.parent
 UV = shutil.which("uv", path=os.path.dirname(sys.executable)) or "uv"
 IMPORTS = 500
 CALLS = 10_000
+UNSELECTED = 650
 
 IDLE_FINDER = """
 import sys
@@ -48,8 +49,10 @@ PEERS = {
     "ddtrace's module watchdog": (["ddtrace"], DDTRACE_HOOK),
 }
 LIBRARIES = {
-    "jax": ("jax", ["jax==0.7.2"]),
-    "cutlass": ("nvidia_cutlass_dsl", ["nvidia-cutlass-dsl==4.4.2"]),
+    # A later ml-dtypes takes a second to import, which would flatter the share.
+    "jax": ["jax==0.7.2", "ml-dtypes==0.5.3"],
+    "cutlass": ["nvidia-cutlass-dsl==4.4.2"],
+    "torch": ["torch==2.13.0", "numpy"],
 }
 VARIABLES = {
     "PATH": os.environ["PATH"],
@@ -95,16 +98,22 @@ class Venv:
 
     def run(self, code: str, *launcher: str) -> subprocess.CompletedProcess[str]:
         command = [*launcher, self.python, "-c", code]
+        variables = VARIABLES | {"AUTOPATCH_CACHE_DIR": str(self.folder / "cache")}
         return subprocess.run(
-            command, env=VARIABLES, cwd=self.folder, capture_output=True, text=True, check=True
+            command, env=variables, cwd=self.folder, capture_output=True, text=True, check=True
         )
 
     def instructions(self, code: str) -> int:
         """Up to the end of `code`: the interpreter's own teardown is left out."""
         self.run(code)  # writes the .pyc files
-        counter = ("valgrind", "--tool=callgrind", f"--callgrind-out-file={self.folder}/counts")
+        counter = (
+            "valgrind",
+            "--tool=cachegrind",
+            "--cache-sim=no",
+            "--cachegrind-out-file=counts",
+        )
         done = self.run(f"{code}\nimport os; os._exit(0)", *counter)
-        return int(re.findall(r"Collected : (\d+)", done.stderr)[-1])
+        return int(re.findall(r"I +refs: +([\d,]+)", done.stderr)[-1].replace(",", ""))
 
     def footprint(self) -> tuple[int, float]:
         """Modules and resident KiB after start-up."""
@@ -139,9 +148,13 @@ def start_up_row(name: str, venv: Venv) -> tuple[int, float, int]:
     return start, each, modules
 
 
+START_UP_HEADER = (
+    "| subject | start-up | an unwatched import | modules | memory |\n|---|---|---|---|---|"
+)
+
+
 def start_up(scratch: Path, wheel: str) -> None:
-    print("| subject | start-up | an unwatched import | modules | resident memory |")
-    print("|---|---|---|---|---|")
+    print(START_UP_HEADER)
     venv = Venv(scratch, [wheel])
     start, each, modules = start_up_row("autopatch", venv)
     budget("start-up instructions", start, 1.7e6)
@@ -155,6 +168,9 @@ def start_up(scratch: Path, wheel: str) -> None:
     larger, _, _ = start_up_row("autopatch, 300 more patches for 10 libraries", venv)
     budget("growth of start-up with 300 patches", larger - start, 0.3e6)
 
+
+def peers(scratch: Path, wheel: str) -> None:
+    print(START_UP_HEADER)
     for name, (install, starter) in PEERS.items():
         start_up_row(name, Venv(scratch, install, starter))
 
@@ -167,6 +183,10 @@ def call(scratch: Path, wheel: str) -> None:
         "a pasted monkeypatch": "old = f\ndef f(*args, **kwargs): return old(*args, **kwargs)",
         "`patch.wrap`": (
             "@autopatch.Patch(kind='crash', affects='>=1').wrap(here, 'f')\n"
+            "def replacement(original, x): return original(x)"
+        ),
+        "`patch.wrap`, a guard that is false": (
+            "@autopatch.Patch(kind='crash', affects='>=1').wrap(here, 'f', when=lambda x: x < 0)\n"
             "def replacement(original, x): return original(x)"
         ),
     }
@@ -183,34 +203,48 @@ def call(scratch: Path, wheel: str) -> None:
     budget("calls beyond the patch's own", calls["`patch.wrap`"] - calls["a pasted monkeypatch"], 1)
 
 
+def catalogue(scratch: Path, wheel: str) -> None:
+    """CPU time, since most of it is the kernel's, for opening files. Nothing is cached."""
+    venv = Venv(scratch, [wheel])
+    (venv.site / "library.py").touch()
+    (venv.site / "library-0.5.dist-info").mkdir()
+    code = "import time; t = time.process_time(); import library; print(time.process_time() - t)"
+    seconds = []
+    for count in (1, UNSELECTED + 1):
+        for index in range(count):
+            folder = venv.site / f"autopatch.d/pack/library/patch{index}"
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / "patch.py").write_text(TOY_PATCH.replace(">=1", f">=1.{index}") + "1 / 0")
+        seconds.append(min(float(venv.run(code).stdout) for _ in range(21)))
+    extra = (seconds[1] - seconds[0]) * 1e3
+    print(
+        f"{UNSELECTED} patches that are not selected: {extra:+.1f} ms,"
+        f" {seconds[1] / seconds[0]:.1f} times one"
+    )
+    budget("ms for patches that are not selected", extra, 25)
+
+
 def library_import(scratch: Path, wheel: str, library: str) -> None:
-    distribution, install = LIBRARIES[library]
-    venv = Venv(scratch, [wheel, *install])
+    venv = Venv(scratch, [wheel, *LIBRARIES[library]])
     code = f"import {library}"
-
-    def selected() -> int:
-        rows = f"r['state'] in ('applied', 'pending') and r['library'] == {library!r}"
-        count = f"{code}, autopatch; print(sum({rows} for r in autopatch.status()))"
-        return int(venv.run(count).stdout)
-
-    def row(limit: float) -> None:
-        extra = venv.instructions(code) - bare
-        print(f"| `{code}`, {selected()} patches | {extra / 1e6:+.1f} M | {extra / bare:+.2%} |")
-        budget(code, extra / bare, limit)
-
+    rows = f"r['state'] in ('applied', 'pending') and r['library'] == {library!r}"
+    selected = int(
+        venv.run(f"{code}, autopatch; print(sum({rows} for r in autopatch.status()))").stdout
+    )
     with venv.without_hook():
         bare = venv.instructions(code)
-    print(f"| {install[0]}: {bare / 1e6:.0f} M without the hook | added | share |\n|---|---|---|")
-    row(0.05)
-    # Every patch file is still read, and finds that its bug is younger than this "release".
-    metadata = next(venv.site.glob(f"{distribution}-*.dist-info"))
-    metadata.rename(metadata.with_name(f"{distribution}-0.0.1.dist-info"))
-    row(0.03)
+    extra = venv.instructions(code) - bare
+    print(
+        f"{LIBRARIES[library][0]}, {selected} patches: {extra / 1e6:+.1f} M of"
+        f" {bare / 1e6:.0f} M, {extra / bare:+.2%}"
+    )
+    budget(code, extra / bare, 0.03)
 
 
 def main() -> int:
-    parts = sys.argv[1:] or ["start-up", "call", *LIBRARIES]
-    if not set(parts) <= {"start-up", "call", *LIBRARIES}:
+    others = {"start-up": start_up, "peers": peers, "call": call, "catalogue": catalogue}
+    parts = sys.argv[1:] or [*others, *LIBRARIES]
+    if not set(parts) <= {*others, *LIBRARIES}:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -220,7 +254,7 @@ def main() -> int:
             if part in LIBRARIES:
                 library_import(scratch, wheel, part)
             else:
-                (start_up if part == "start-up" else call)(scratch, wheel)
+                others[part](scratch, wheel)
             print(flush=True)
     for problem in over_budget:
         print(f"over budget: {problem}")

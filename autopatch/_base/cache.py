@@ -6,6 +6,7 @@ no folder, every process computes for itself.
 
 from __future__ import annotations
 
+import _imp
 import marshal
 import os
 import sys
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 256 << 20
 _SUFFIX = ".autopatch"
-_CHECK_SIZE = 16
+_CHECK_SIZE = 8
 _INTERPRETER = (
     _bootstrap._bootstrap_external.MAGIC_NUMBER,
     sys.implementation.cache_tag,
@@ -68,7 +69,7 @@ def remembered(compute: Callable[[], Value], *key: str) -> Value:
     try:
         if home and _is_private(home):
             data = memoryview(disk.read(path))
-            if data[:_CHECK_SIZE] == _check(digest, data[_CHECK_SIZE:]):
+            if data[:_CHECK_SIZE] == _check(data[_CHECK_SIZE:]):
                 value = marshal.loads(data[_CHECK_SIZE:])
                 return value  # type: ignore[no-any-return]
     except (OSError, ValueError):
@@ -77,17 +78,16 @@ def remembered(compute: Callable[[], Value], *key: str) -> Value:
     try:
         if home and private_folder():
             body = marshal.dumps(value)
-            _bootstrap._bootstrap_external._write_atomic(path, _check(digest, body) + body, 0o600)
+            _bootstrap._bootstrap_external._write_atomic(path, _check(body) + body, 0o600)
             _trim(home)
     except (OSError, ValueError):
         pass  # A full or read-only disk costs only time.
     return value  # type: ignore[no-any-return]
 
 
-def _check(key: blake2b, body: bytes | memoryview) -> bytes:
-    digest = key.copy()
-    digest.update(body)
-    return digest.digest()[:_CHECK_SIZE]
+def _check(body: bytes | memoryview) -> bytes:
+    """Against damage. It is the hash of `.pyc` files, and five times as fast as the key's."""
+    return _imp.source_hash(0, body)
 
 
 def _is_private(path: str) -> bool:

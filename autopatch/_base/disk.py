@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from .. import _bootstrap, _builtins, _list, _system
+from .. import _bootstrap, _list, _system
 
 SEP: str = _bootstrap._bootstrap_external.path_sep
 names_in = _list
 system = _system
-_open = _builtins["open"]
+_READING = _system.O_RDONLY | getattr(_system, "O_BINARY", 0)
+_CHUNK = 1 << 16
 _KIND, _FOLDER, _FILE = 0o170000, 0o040000, 0o100000
 
 
 def read(path: str, most: int = -1) -> bytes:
-    with _open(path, "rb", 0 if most < 0 else -1) as file:
-        data: bytes = file.read(most)
-    return data
+    # Not open(), whose file object costs more than reading a small file does.
+    file = _system.open(path, _READING)
+    try:
+        chunks: list[bytes] = []
+        while most and (chunk := _system.read(file, _CHUNK if most < 0 else min(most, _CHUNK))):
+            chunks.append(chunk)
+            most -= len(chunk)
+    finally:
+        _system.close(file)
+    return b"".join(chunks)
 
 
 def exists(path: str) -> bool:
@@ -45,6 +53,15 @@ def identity(path: str) -> object:
     except (OSError, ValueError):
         return path
     return status.st_dev, status.st_ino
+
+
+def stamp(path: str) -> object:
+    """It changes whenever the file does. None if there is no file."""
+    try:
+        status = _system.stat(path)
+    except (OSError, ValueError):
+        return None
+    return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def parent(path: str) -> str:

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 _sys = root.sys
 _bootstrap = root._bootstrap
-_Loader = _bootstrap._bootstrap_external.SourceFileLoader
+_external = _bootstrap._bootstrap_external
+_Loader = _external.SourceFileLoader
+_PYC_HEADER = _external.MAGIC_NUMBER + bytes(4)
+_PYC = f".{_sys.implementation.cache_tag}{f'.opt-{_sys.flags.optimize}' * bool(_sys.flags.optimize)}.pyc"
 _real_import = __builtins__["__import__"]  # type: ignore[index]
 _modules: "dict[str, Any]" = {"autopatch": root}
 # The statement needs only the name at run time, and the real module costs as much as two of ours.
@@ -43,8 +46,25 @@ def _execute(name: str, package: "Any", leaf: str) -> "Any":
         return new_module(name, folder=path)  # Its `__init__.py` is empty.
     module = new_module(name, file=f"{path}.py")
     module.__builtins__ = builtins
-    exec(module.__loader__.get_code(name), vars(module))
+    exec(code_of(module), vars(module))
     return module
+
+
+def code_of(module: "Any") -> "Any":
+    """From a current `.pyc` by the short way, at a fifth of the loader's cost. Else by the loader."""
+    folder, _, name = module.__file__[: -len(".py")].rpartition("/")
+    try:
+        status = root._system.stat(module.__file__)
+        with builtins["open"](f"{folder}/__pycache__/{name}{_PYC}", "rb", 0) as file:
+            data = file.readall()
+        stamp = (status.st_size << 32 | int(status.st_mtime)).to_bytes(8, "little")
+        if data[:16] == _PYC_HEADER + stamp and not _sys.pycache_prefix:
+            code = _external.marshal.loads(memoryview(data)[16:])
+            _external._imp._fix_co_filename(code, module.__file__)
+            return code
+    except (OSError, OverflowError):
+        pass  # There is none yet.
+    return module.__loader__.get_code(module.__name__)
 
 
 def new_module(name: str, file: "str | None" = None, folder: "str | None" = None) -> "Any":

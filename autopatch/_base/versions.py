@@ -22,19 +22,28 @@ class Version:
 
     def __init__(self, text: str) -> None:
         self.text = text.strip().lower()
+        if self.text.replace(".", "").isdecimal() and "" not in (parts := self.text.split(".")):
+            self._take(0, tuple(map(int, parts)), None, None, None)  # as nearly all are
+            return
         rest = self.text.removeprefix("v").partition("+")[0]
         epoch, _, rest = rest.rpartition("!")
         suffix = rest.lstrip(_DIGITS + ".")
         numbers = rest[: len(rest) - len(suffix)]
         try:
-            self.epoch = int(epoch or 0)
-            self.release = tuple(
-                map(int, (numbers.removesuffix(".") if suffix else numbers).split("."))
-            )
-            pre, post, dev = _read_suffix(suffix)
+            release = tuple(map(int, (numbers.removesuffix(".") if suffix else numbers).split(".")))
+            self._take(int(epoch or 0), release, *_read_suffix(suffix))
         except ValueError:
             raise ValueError(f"{text!r} is not a PEP 440 version") from None
-        release = self.release
+
+    def _take(
+        self,
+        epoch: int,
+        release: tuple[int, ...],
+        pre: tuple[int, int] | None,
+        post: int | None,
+        dev: int | None,
+    ) -> None:
+        self.epoch, self.release = epoch, release
         while release and not release[-1]:
             release = release[:-1]
         self.base = (self.epoch, release)
@@ -94,17 +103,20 @@ def parse(text: str | None) -> Version | None:
 class Specifier:
     """Comma-separated clauses such as `>=1.2,<1.5`, all of which must hold."""
 
-    __slots__ = ("clauses", "text")
+    __slots__ = ("_answers", "clauses", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self._answers: dict[Version, bool] = {}
         self.clauses = [
             _read_clause(clause.strip()) for clause in text.split(",") if clause.strip()
         ]
 
     def admits(self, version: Version) -> bool:
         """Whether a final release matches."""
-        return all(_holds(operator, bound, version) for operator, bound in self.clauses)
+        if version not in self._answers:
+            self._answers[version] = all(_holds(*clause, version) for clause in self.clauses)
+        return self._answers[version]
 
     def names(self, version: Version) -> bool:
         """Whether `==` spells out exactly this version, which may be a pre-release."""

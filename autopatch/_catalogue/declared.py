@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     Template = Callable[[list[str]], dict[str, Any]]
 
 _OPENING = b"\npatch = Patch("
+_FIELDS = {name.encode() for name in FIELDS}
 _WORDS = {*FIELDS, "True", "False", "None", '""'}
 _SPACED = str.maketrans(dict.fromkeys("=,:[]{}\n\r", " "))
 _templates: dict[str, Template | None] = {}
@@ -28,7 +29,7 @@ def read(text: bytes) -> Declaration | None:
 
 
 def _may_probe(text: bytes) -> bool:
-    if b".probe" in text or b".edit(" in text or b".diff(" in text:
+    if b".edit(" in text or b".probe" in text or b".diff(" in text:
         return True
     # A helper that is handed the patch at the top level may give it a probe or an edit.
     return b"(patch" in text and any(
@@ -45,7 +46,7 @@ def _plain_fields(text: bytes) -> dict[str, Any] | None:
     start = text.find(_OPENING)
     if start < 0 or text.count(b"Patch(") != 1 or _sets_a_field(text):
         return None
-    if text.count(b'"""', 0, start) % 2 or b"'''" in text:
+    if text.count(b'"""', 0, start) % 2 or text.find(b"'''", 0, start) >= 0:
         return None
     start += len(_OPENING)
     end = text.find(b")", start)
@@ -74,7 +75,8 @@ def _compile(outline: str) -> Template | None:
 
 
 def _sets_a_field(text: bytes) -> bool:
-    return b"\npatch." in text and any(f"\npatch.{name} =".encode() in text for name in FIELDS)
+    """As in `patch.opt_in = False`."""
+    return any(rest[:20].partition(b" =")[0] in _FIELDS for rest in text.split(b"\npatch.")[1:])
 
 
 def _parsed_fields(text: bytes) -> dict[str, Any] | None:

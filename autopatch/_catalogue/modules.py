@@ -41,33 +41,40 @@ def package_of(library_folder: str) -> str:
     return name
 
 
-def load(name: str, path: str | None = None) -> Any:
-    """A module or a package, run once. `path`, less `.py`, is given where the name is not it."""
-    turn = f"{name} {disk.system.getpid()}"  # A forked child waits for no thread of its parent.
+def load(name: str) -> Any:
+    """A module or a package, run once."""
     if name not in _modules:
+        turn = f"{name} {disk.system.getpid()}"  # A forked child waits for no thread of its parent.
         if (turn, get_ident()) in _running:
             return _running[turn, get_ident()]  # Helpers may import each other.
         parent, _, leaf = name.rpartition(".")
         package = load(parent)
         with _bootstrap._ModuleLockManager(turn):
             if name not in _modules:
-                unpickled = sys.modules.get(name)
-                if unpickled is None or unpickled in _running.values():
-                    unpickled = _run(name, path or f"{package.__path__[0]}{disk.SEP}{leaf}", turn)
-                _modules[name] = vars(package)[leaf] = unpickled
+                module = sys.modules.get(name)  # pickle may have imported it
+                if module is None or module in _running.values():
+                    module = _run(name, f"{package.__path__[0]}{disk.SEP}{leaf}", turn)
+                _modules[name] = vars(package)[leaf] = module
     sys.modules.setdefault(name, _modules[name])
     return _modules[name]
 
 
+def load_patch_file(library_folder: str, name: str) -> Any:
+    package = f"{package_of(library_folder)}.{name.replace('.', '_')}"
+    if package not in _modules:
+        _modules[package] = _engine["new_module"](
+            package, None, f"{library_folder}{disk.SEP}{name}"
+        )
+    return load(f"{package}.patch")
+
+
 def _run(name: str, path: str, turn: str) -> Any:
-    folder = path if disk.is_folder(path) else None
-    file = f"{path}{disk.SEP}__init__.py"
-    if not (folder and disk.is_file(file)):
-        file = f"{path}.py"
-        if folder and not disk.is_file(file):
-            return _engine["new_module"](name, folder=folder)
-        folder = None
-    if not disk.exists(file):
+    file, folder = f"{path}.py", None
+    if not name.endswith(".patch") and disk.is_file(f"{path}/__init__.py"):
+        file, folder = f"{path}{disk.SEP}__init__.py", path
+    elif not disk.exists(file):
+        if disk.is_folder(path):
+            return _engine["new_module"](name, folder=path)
         raise ModuleNotFoundError(f"there is no {file}", name=name)
     module = _engine["new_module"](name, file, folder)
     module.__builtins__ = _builtins
@@ -92,7 +99,7 @@ def _code_of(module: Any) -> Any:
         kept = tree.files.get(path.removeprefix(folder + disk.SEP).replace(disk.SEP, "/"))
         if kept is not None and kept != disk.read(path):
             return compile(kept, path, "exec", dont_inherit=True)
-    return module.__loader__.get_code(module.__name__)
+    return _engine["code_of"](module)
 
 
 def _import(

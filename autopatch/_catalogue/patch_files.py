@@ -28,9 +28,7 @@ def run(entry: Entry) -> Patch:
 
 def _run(entry: Entry) -> Patch:
     snapshot = entry.snapshot()
-    package = f"{modules.package_of(entry.library_folder)}.{entry.name.replace('.', '_')}"
-    modules.load(package, entry.folder)
-    patch = vars(modules.load(f"{package}.patch")).get("patch")
+    patch = vars(modules.load_patch_file(entry.library_folder, entry.name)).get("patch")
     if not isinstance(patch, Patch):
         raise TypeError("the file must define `patch = Patch(...)`")
     patch.id = entry.id

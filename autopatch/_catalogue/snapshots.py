@@ -68,9 +68,12 @@ def _walk(folder: str, skip_patches: bool, above: tuple[object, ...]) -> Iterato
             or is_reproducer(name)
         ):
             continue
+        path = f"{folder}/{name}"
         if skip_patches and disk.system.access(f"{path}/patch.py", 0):
             continue
-        if disk.is_file(path):
+        if name == "patch.py" and not above and not skip_patches:
+            yield name, 0  # It has been read.
+        elif disk.is_file(path):
             yield name, disk.system.stat(path).st_size
         elif not (skip_patches and disk.exists(f"{path}/patch.py")):
             identity = disk.identity(path)

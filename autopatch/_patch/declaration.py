@@ -74,7 +74,10 @@ class Declaration:
         """Whether `affects` covers a final release, or names any other version."""
         if version is None or not version.is_final:
             return self.names(version)
-        return any(specifier.admits(version) for specifier in self.affected)
+        for specifier in self.affected:  # noqa: SIM110  (a generator costs thrice as much)
+            if specifier.admits(version):
+                return True
+        return False
 
     def names(self, version: Version | None) -> bool:
         return version is not None and any(each.names(version) for each in self.affected)
@@ -88,6 +91,8 @@ class Declaration:
 
     def with_prereleases(self, prereleases: Sequence[str]) -> Declaration:
         """Naming those of these measured pre-releases that lead to an affected release."""
+        if not prereleases:
+            return self
         covered = [
             f"=={version.text}"
             for version in map(version_of, prereleases)

@@ -77,9 +77,11 @@ class Diff:
     def __init__(self, file_name: str) -> None:
         self.file_name = file_name
         self.changes: list[FileChange] = []
+        self._data = b""
 
     def read(self, data: bytes, library: str) -> None:
         """The catalogue hands over the bytes that the lock and the digest cover."""
+        self._data = data
         if len(data) > MAX_BYTES:
             raise ValueError(f"{self.file_name} is larger than {MAX_BYTES >> 20} MiB")
         try:
@@ -102,6 +104,9 @@ class Diff:
             parts = change.module.split(".") if change.is_new else []
             names += [".".join(parts[:end]) for end in range(2, len(parts))]
         return names
+
+    def fingerprint(self) -> object:
+        return self._data
 
     def apply(self, draft: Draft, probing: bool) -> str:
         outcomes = [change.apply(draft) for change in self.changes]

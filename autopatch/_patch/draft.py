@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._base import cache, disk, module_files
+from .._base import disk, module_files
 from .edits import Conflict
 from .scopes import DOCSTRINGS, Scopes, quietly, scopes_of
 
@@ -66,10 +66,7 @@ class Source:
     def code(self) -> CodeType:
         """Raises SyntaxError or ValueError."""
         if self._code is None:
-            self._code = cache.remembered(
-                lambda: quietly(lambda: compile(self.text, self.path, "exec", dont_inherit=True)),
-                *("code", self.path, self.text),
-            )
+            self._code = quietly(lambda: compile(self.text, self.path, "exec", dont_inherit=True))
         return self._code
 
     def has(self, within: str | None) -> bool:

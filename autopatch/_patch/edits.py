@@ -94,6 +94,10 @@ class Edit:
     def modules(self) -> list[str]:
         return [alternative.module for alternative in self.alternatives]
 
+    def fingerprint(self) -> object:
+        forms = [(e.module, e.old, e.new, e.within, e.fixed) for e in self.alternatives]
+        return self.optional, forms
+
     def apply(self, draft: Draft, probing: bool) -> str:
         problems = []
         for alternative in self.alternatives:

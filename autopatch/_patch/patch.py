@@ -187,10 +187,10 @@ class Patch(Changer):
         self.opt_in = opt_in
         self.trust_version = trust_version
         self._is_sealed = False  # once its file has ended
-        self._declaration()
+        self._declaration()  # Bad arguments are refused at once.
 
     def _declaration(self) -> Declaration:
-        fields = {name: getattr(self, name) for name in FIELDS}
+        fields = {name: vars(self)[name] for name in FIELDS}
         return Declaration(**fields, has_probe=bool(self._probe or self._edits))
 
     def probe(self, function: Function) -> Function:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from .. import _watched, _watched_loosely
-from .._base import disk, module_files
+from .._base import disk
 from .._base.report import AutopatchError, insist, log, warn
 from .._catalogue import entries, library_files
 from .._select.record import Record
@@ -28,15 +28,14 @@ def watch(record: Record) -> None:
     for hook in record.hooks:
         _watched_loosely.update(hook.file_suffixes)
         _watched.update(() if hook.file_suffixes else hook.targets)
-    if record.patch and record.patch._edits and record.copy and not record.anchors_are_checked:
+    if record.edit_modules and not record.anchors_are_checked:
         modules = record.edit_modules
         _watched.update(modules)
         record.loaded_too_early = {
             name for name in modules if name in sys.modules and name not in state.unstarted
         }
-        for name in modules:
-            is_own = name.partition(".")[0] == record.entry.library
-            if path := module_files.source_file(name, record.copy.roots if is_own else None):
+        for name, path in record.edit_files().items():
+            if path:
                 state.edited_files[path] = name
                 _watched.add(path)
             else:
@@ -95,7 +94,8 @@ def _arm_libraries() -> list[Record]:
         is_off = any(names.spell_out(library.id) for names in selection.settings.disable)
         if library._hooks and not is_off and apply.claim(library, selection):
             record = Record(entries.Entry(selection.library, "library", folder), selection.copy)
-            record.patch, record.selected, record.strict = library, True, selection.settings.strict
+            record.take(library)
+            record.selected, record.strict = True, selection.settings.strict
             watch(record)
             selection.active = [*selection.active, record]
             armed.append(record)

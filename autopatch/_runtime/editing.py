@@ -5,7 +5,7 @@ from __future__ import annotations
 import _imp
 
 from .. import _bootstrap
-from .._base import disk, module_files
+from .._base import disk
 from .._base.report import describe
 from . import outcomes, plans, source_text, state
 from .loader import hidden
@@ -40,22 +40,23 @@ def check_anchors(record: Record) -> plans.Plan:
     return plan
 
 
-def _edited_source(module: str) -> Source | None:
+def _plan_that_edits(module: str) -> plans.Plan | None:
     for record in state.active_records():
-        if not record.is_withdrawn and module in record.edit_modules:
-            source = check_anchors(record).sources.get(module)
-            return source if source and source.marks else None
+        if module in record.edit_modules and not record.is_withdrawn:
+            plan = check_anchors(record)
+            return plan if plan.edits(module) else None
     return None
 
 
 def spec_of_new_module(name: str) -> ModuleSpec | None:
-    source = _edited_source(name)
-    if source is None or source.on_disk is not None or source.marks[0].owner.is_only_observed:
+    plan = _plan_that_edits(name)
+    if plan is None or plan.stamps[name] or plan.owners(name)[0].is_only_observed:
         return None
-    spec = _bootstrap.ModuleSpec(name, _external.SourceFileLoader(name, source.path))
-    spec.origin, spec.has_location = source.path, True
-    if source.path.endswith("__init__.py"):
-        spec.submodule_search_locations = [disk.parent(source.path)]
+    path = plan.path(name)
+    spec = _bootstrap.ModuleSpec(name, _external.SourceFileLoader(name, path))
+    spec.origin, spec.has_location = path, True
+    if path.endswith("__init__.py"):
+        spec.submodule_search_locations = [disk.parent(path)]
     return spec  # type: ignore[no-any-return]
 
 
@@ -63,10 +64,10 @@ def edited_module(spec: ModuleSpec, loader: Any) -> EditedModule | None:
     """None if no patch edits it, or if those that would have failed."""
     path = disk.absolute(spec.origin) if isinstance(spec.origin, str) and spec.origin else ""
     module = state.edited_files.get(path, spec.name)
-    source = _edited_source(module)
-    if source is None:
+    plan = _plan_that_edits(module)
+    if plan is None:
         return None
-    edited = EditedModule(spec, loader, module, source)
+    edited = EditedModule(spec, loader, module, plan)
     if obstacle := edited.obstacle():
         for record in edited.owners:
             outcomes.fail(record, obstacle)
@@ -75,13 +76,13 @@ def edited_module(spec: ModuleSpec, loader: Any) -> EditedModule | None:
 
 
 class EditedModule:
-    def __init__(self, spec: ModuleSpec, loader: Any, module: str, source: Source) -> None:
+    def __init__(self, spec: ModuleSpec, loader: Any, module: str, plan: plans.Plan) -> None:
         self.spec = spec
         self.loader = loader
         self.module = module
-        self.source = source
+        self.plan = plan
         self.path = spec.origin or ""
-        self.owners: list[Record] = list(dict.fromkeys(mark.owner for mark in source.marks))
+        self.owners: list[Record] = plan.owners(module)
         self.is_counted = all(record.meter for record in self.owners)
         self.fixes = not any(record.is_only_observed for record in self.owners)
         self._names: dict[str, Any] = {}
@@ -90,12 +91,16 @@ class EditedModule:
     def obstacle(self) -> str | None:
         if not isinstance(self.loader, _external.SourceFileLoader):
             return f"{self.module} is loaded by {type(self.loader).__name__}, which takes no edits"
-        if disk.identity(self.path) != disk.identity(self.source.path):
-            return f"{self.module} is loaded from {self.path}, and not from {self.source.path}"
-        has_run = any(record.edited.get(self.module) for record in self.owners)
-        if has_run and module_files.read_source(self.path)[0] != self.source.on_disk:
-            return f"{self.path} has changed since it was edited"
+        planned = self.plan.path(self.module)
+        if self.path != planned and disk.identity(self.path) != disk.identity(planned):
+            return f"{self.module} is loaded from {self.path}, and not from {planned}"
+        if disk.stamp(planned) != self.plan.stamps[self.module]:
+            return f"{self.path} has changed since its edits were checked"
         return None
+
+    @property
+    def source(self) -> Source:
+        return self.plan.source(self.module)
 
     def code(self) -> CodeType:
         if self._code is None and self.is_counted:
@@ -103,7 +108,7 @@ class EditedModule:
 
             self._code, self._names = counting_code(self.source, self.path, self.fixes)
         elif self._code is None:
-            self._code = self.source.code()
+            self._code = self.plan.code(self.module)
             _imp._fix_co_filename(self._code, self.path)  # type: ignore[attr-defined]
         return self._code
 
@@ -112,9 +117,8 @@ class EditedModule:
         self.code()
         namespace.update(self._names)
         if self.fixes:
-            source_text.serve(self.path, self.loader, self.source.text)
-            for mark in self.source.marks:
-                namespace.update(getattr(mark.edit, "names", ()))
+            source_text.serve(self.path, self.loader, lambda: self.source.text)
+            namespace.update(self.plan.names(self.module))
         for record in self.owners:
             record.edited[self.module] = True
             outcomes.succeed(record, self.module)
@@ -177,7 +181,9 @@ class EditedModule:
         while step:
             line = step.tb_lineno if step.tb_frame.f_code.co_filename == self.path else line
             step = step.tb_next
-        for mark in self.source.marks if self.fixes and self.source.on_disk is not None else ():
+        for mark in (
+            self.source.marks if self.fixes and line and self.plan.stamps[self.module] else ()
+        ):
             if mark.first <= line <= mark.last and mark.owner.is_armed:
                 mark.owner.edited[self.module] = False
                 mark.owner.is_withdrawn = True

@@ -1,104 +1,130 @@
 """What the edits of several patches come to, before any of the edited modules runs.
 
-Patches that share a module are planned together: diffs first, as their context is upstream's text,
-and then by id. Each is taken whole or not at all, and sees the text that those before it have left.
+A plan is cached under its edits and the stamps of its files, so a warm import reads no source.
 """
 
 from __future__ import annotations
 
-from .._base.report import describe
-from .._patch.draft import Draft
-from .._patch.edits import CHANGED, PRESENT, Conflict, Edit, NoAnchor
+from .._base import cache, disk
+from .._patch.edits import Edit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import CodeType
+    from typing import Any
+
     from .._patch.draft import Source
+    from .._patch.edits import Replacement
     from .._select.record import Record
+    from .drafting import Drafting
 
 _plans: dict[tuple[Record, ...], Plan] = {}
+_ENGINE = disk.stamp(__file__)  # Another release of ours may place an edit otherwise.
 
 
 class Plan:
     def __init__(self, records: tuple[Record, ...]) -> None:
         self.records = records
-        # Compiling is slow, so at first only the final text of each module is compiled.
-        self._draft(compile_each=False)
-        try:
-            for source in self.sources.values():
-                if source.marks:
-                    source.code()
-        except (SyntaxError, ValueError, RecursionError):
-            self._draft(compile_each=True)
+        self._drafting: Drafting | None = None
+        self.stamps = {
+            module: path and disk.stamp(path)
+            for record in records
+            for module, path in record.edit_files().items()
+        }
+        self._key = ascii((_ENGINE, self.stamps, [_fingerprint(record) for record in records]))
+        verdicts, files = cache.remembered(self._summarize, "plan", self._key)
+        # The modules that each patch changes, and the state and reason of those that change none.
+        self.modules: dict[Record, list[str]] = {}
+        self.refusals: dict[Record, tuple[str, str]] = {}
+        for record, (modules, refusal) in zip(records, verdicts, strict=True):
+            self.modules[record] = modules
+            self.refusals.update({record: refusal} if refusal else {})
+        # For each edited module: its path, and the index of each patch and of its replacement.
+        self._files: dict[str, tuple[str, list[tuple[int, int]]]] = files
 
-    def _draft(self, compile_each: bool) -> None:
-        self.sources: dict[str, Source] = {}
-        self.modules: dict[Record, list[str]] = {}  # that each patch changes
-        self.refusals: dict[Record, tuple[str, str]] = {}  # the state and reason of the others
-        for record in self.records:
-            assert record.copy
-            draft = Draft(self.sources, record.entry.library, record.copy.roots, record)
-            try:
-                refusal = _apply(record, draft)
-                if compile_each:
-                    draft.compile()
-            except NoAnchor as problem:
-                refusal = (
-                    "untested" if record.probing else "failed",
-                    f"{problem}{self._rivals(record)}",
-                )
-            except Conflict as conflict:
-                refusal = (
-                    "failed",
-                    f"it conflicts with {_copy_name(record)}: {conflict}{self._rivals(record)}",
-                )
-            except (OSError, SyntaxError, ValueError, RecursionError) as error:
-                refusal = ("failed", f"the source cannot be read: {describe(error)}")
-            if refusal:
-                self.refusals[record] = refusal
-            else:
-                self.modules[record] = list(draft.changed)
-                self.sources.update(draft.changed)
+    def _summarize(self) -> Any:
+        drafting = self._drafted()
+        verdicts = [
+            (drafting.modules.get(each, []), drafting.refusals.get(each)) for each in self.records
+        ]
+        files = {}
+        for module, source in drafting.sources.items():
+            if source.marks:
+                self.code(module)
+                owners = [
+                    (self.records.index(mark.owner), _index(mark.owner, mark.edit))
+                    for mark in source.marks
+                ]
+                files[module] = (source.path, owners)
+        return verdicts, files
 
-    def _rivals(self, record: Record) -> str:
-        wanted = set(record.edit_modules)
-        ids = [other.entry.id for other, modules in self.modules.items() if wanted & set(modules)]
-        return f", after the edits of {', '.join(ids)}" if ids else ""
+    def _drafted(self) -> Drafting:
+        if self._drafting is None:
+            from .drafting import Drafting
 
+            self._drafting = Drafting(self.records)
+        return self._drafting
 
-def _apply(record: Record, draft: Draft) -> tuple[str, str] | None:
-    assert record.patch
-    results = [edit.apply(draft, record.probing) for edit in record.patch._edits]
-    if early := [module for module in draft.changed if module in record.loaded_too_early]:
-        return "failed", f"{early[0]} was imported before autopatch could edit it"
-    if CHANGED in results:
-        return None
-    if PRESENT in results:
-        advice = "" if record.entry.is_built_in else ", so the patch can be deleted"
-        return "unaffected", f"{_copy_name(record)} already contains it{advice}"
-    # All its edits are optional, and none has its anchor.
-    if record.hooks and (record.patch._probe or not record.probing):
-        return None
-    return "untested", f"{_copy_name(record)} has none of its anchors"
+    def edits(self, module: str) -> bool:
+        return module in self._files
+
+    def path(self, module: str) -> str:
+        return self._files[module][0]
+
+    def owners(self, module: str) -> list[Record]:
+        return list(dict.fromkeys(self.records[owner] for owner, _ in self._files[module][1]))
+
+    def names(self, module: str) -> dict[str, object]:
+        """The globals that the new text needs."""
+        names: dict[str, object] = {}
+        for owner, index in self._files[module][1]:
+            names.update(_replacements(self.records[owner])[index].names if index >= 0 else {})
+        return names
+
+    def source(self, module: str) -> Source:
+        """Slow. Raises KeyError if the file has changed meanwhile, and takes the edits no more."""
+        return self._drafted().sources[module]
+
+    def code(self, module: str) -> CodeType:
+        return cache.remembered(lambda: self.source(module).code(), module, self._key)
 
 
-def _copy_name(record: Record) -> str:
-    return f"{record.entry.library} {record.version or 'as installed'}"
+def _replacements(record: Record) -> list[Replacement]:
+    edits = record.patch._edits if record.patch else ()
+    return [each for edit in edits if isinstance(edit, Edit) for each in edit.alternatives]
+
+
+def _index(record: Record, edit: object) -> int:
+    """-1 for a hunk of a diff."""
+    return next((index for index, each in enumerate(_replacements(record)) if each is edit), -1)
+
+
+def _fingerprint(record: Record) -> tuple[object, ...]:
+    assert record.patch and record.copy
+    return (
+        *(record.entry.id, record.entry.is_built_in, record.version, record.copy.roots),
+        *(record.probing, sorted(record.loaded_too_early)),
+        *(bool(record.patch._hooks), bool(record.patch._probe)),
+        *(edit.fingerprint() for edit in record.patch._edits),
+    )
 
 
 def _turn(record: Record) -> tuple[bool, str]:
+    """Diffs come first, as their context is upstream's text."""
     assert record.patch
     return all(isinstance(edit, Edit) for edit in record.patch._edits), record.entry.id
 
 
 def plan_for(record: Record, others: list[Record]) -> Plan:
-    candidates = {
-        each: set(each.edit_modules)
-        for each in others
-        if each.patch and each.patch._edits and not each.is_withdrawn
-    }
+    """Patches that share a module are planned together."""
+    candidates = [each for each in others if each.edit_modules and not each.is_withdrawn]
     members, modules = {record}, set(record.edit_modules)
-    while joined := [each for each in candidates.keys() - members if candidates[each] & modules]:
+    while joined := [
+        each
+        for each in candidates
+        if each not in members and not modules.isdisjoint(each.edit_modules)
+    ]:
         members.update(joined)
-        modules.update(*(candidates[each] for each in joined))
+        modules.update(*(each.edit_modules for each in joined))
     key = tuple(sorted(members, key=_turn))
     return _plans.get(key) or _plans.setdefault(key, Plan(key))

@@ -6,28 +6,34 @@ import linecache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-_texts: dict[str, str] = {}
+_texts: dict[str, _GetSource] = {}
 _is_installed = False
 
 
 class _GetSource:
-    """A loader's `get_source`. Not a closure, since specs get pickled with their loaders."""
+    """A loader's `get_source`. The text is made when it is first asked for, as it seldom is."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str | Callable[[], str]) -> None:
         self.text = text
 
-    def __call__(self, name: str) -> str:
-        return self.text
+    def __call__(self, name: str = "") -> str:
+        try:
+            return self.text if isinstance(self.text, str) else self.text()
+        except KeyError:  # The library was uninstalled meanwhile.
+            return ""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _GetSource, (self(),)  # Specs get pickled with their loaders.
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _GetSource) and other.text == self.text
+        return isinstance(other, _GetSource) and other() == self()
 
 
-def serve(path: str, loader: Any, text: str) -> None:
-    _texts[path] = text
-    loader.get_source = _GetSource(text)
+def serve(path: str, loader: Any, text: Callable[[], str]) -> None:
+    _texts[path] = loader.get_source = _GetSource(text)
     linecache.cache.pop(path, None)
     _outlive_clearcache()
 
@@ -46,8 +52,8 @@ def _outlive_clearcache() -> None:
     read_from_disk = linecache.updatecache
 
     def updatecache(filename: str, module_globals: Any = None) -> list[str]:
-        text = _texts.get(filename)
-        if text is None:
+        text = _texts[filename]() if filename in _texts else ""
+        if not text:
             return read_from_disk(filename, module_globals)
         # Not splitlines(), which also splits at a form feed.
         lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")]

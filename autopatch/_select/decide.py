@@ -27,7 +27,8 @@ def decide(entry: Entry, copy: Copy | None, settings: Settings) -> Record:
     record = Record(entry, copy)
     record.strict = settings.strict
     try:
-        patch = record.patch = patch_files.run(entry)
+        patch = patch_files.run(entry)
+        record.take(patch)
         judge(record, entry.completed(patch._declaration()), settings)
     except (Exception, SystemExit) as error:
         return record.settle("failed", f"{entry.file} does not load: {describe(error)}")

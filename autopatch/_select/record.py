@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from .._base.module_files import source_file
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Sequence
     from typing import Any
 
     from .._catalogue.entries import Entry
@@ -30,6 +32,8 @@ class Record:
     # What keeps it from counting as in force, though its other hooks may run.
     doubt = ""
     # Of a patch with edits. `is_idle`: its anchors say that it has nothing to do here.
+    edit_modules: Sequence[str] = ()  # every module that it may edit, alternatives included
+    _edit_files: dict[str, str | None] | None = None
     anchors_are_checked = False
     is_idle = False
     is_withdrawn = False  # from the plan of edits
@@ -60,11 +64,20 @@ class Record:
     def hooks(self) -> list[Hook]:
         return list(self.patch._hooks) if self.patch else []
 
-    @property
-    def edit_modules(self) -> list[str]:
-        """Every module that it may edit, alternatives included."""
-        edits = self.patch._edits if self.patch else ()
-        return list(dict.fromkeys(module for edit in edits for module in edit.modules))
+    def take(self, patch: Changer) -> None:
+        self.patch = patch
+        if patch._edits:
+            self.edit_modules = list({name: 0 for edit in patch._edits for name in edit.modules})
+
+    def edit_files(self) -> dict[str, str | None]:
+        """The path of each module that it may edit, or None where there is no such file."""
+        if self._edit_files is None:
+            roots = {self.entry.library: self.copy.roots} if self.copy else {}
+            self._edit_files = {
+                name: source_file(name, roots.get(name.partition(".")[0]))
+                for name in self.edit_modules
+            }
+        return self._edit_files
 
     def waiting_hooks(self) -> list[Hook]:
         return [hook for hook in self.hooks if hook not in self.outcomes]

@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     root: Any = None
 
 _sys = root.sys
+_system = root._system
 _bootstrap = root._bootstrap
 _external = _bootstrap._bootstrap_external
 _Loader = _external.SourceFileLoader
+_MOST_PYC_BYTES = 1 << 16
 _PYC_HEADER = _external.MAGIC_NUMBER + bytes(4)
 _PYC = f".{_sys.implementation.cache_tag}{f'.opt-{_sys.flags.optimize}' * bool(_sys.flags.optimize)}.pyc"
 _real_import = __builtins__["__import__"]  # type: ignore[index]
@@ -42,7 +44,7 @@ def load(name: str) -> "Any":
 
 def _execute(name: str, package: "Any", leaf: str) -> "Any":
     path = f"{package.__path__[0]}/{leaf}"
-    if package is _modules["autopatch"] and package._system.access(path, 0):
+    if package is _modules["autopatch"] and _system.access(path, 0):
         return new_module(name, folder=path)  # Its `__init__.py` is empty.
     module = new_module(name, file=f"{path}.py")
     module.__builtins__ = builtins
@@ -54,16 +56,19 @@ def code_of(module: "Any") -> "Any":
     """From a current `.pyc` by the short way, at a fifth of the loader's cost. Else by the loader."""
     folder, _, name = module.__file__[: -len(".py")].rpartition("/")
     try:
-        status = root._system.stat(module.__file__)
-        with builtins["open"](f"{folder}/__pycache__/{name}{_PYC}", "rb", 0) as file:
-            data = file.readall()
+        status = _system.stat(module.__file__)
+        file = _system.open(f"{folder}/__pycache__/{name}{_PYC}", _system.O_RDONLY)
+        try:
+            data = _system.read(file, _MOST_PYC_BYTES)
+        finally:
+            _system.close(file)
         stamp = (status.st_size << 32 | int(status.st_mtime)).to_bytes(8, "little")
         if data[:16] == _PYC_HEADER + stamp and not _sys.pycache_prefix:
             code = _external.marshal.loads(memoryview(data)[16:])
             _external._imp._fix_co_filename(code, module.__file__)
             return code
-    except (OSError, OverflowError):
-        pass  # There is none yet.
+    except (OSError, OverflowError, EOFError, ValueError):
+        pass  # There is none yet, or it is too long for one read.
     return module.__loader__.get_code(module.__name__)
 
 
@@ -84,6 +89,8 @@ def _import(
     name: str, globals: "Any" = None, locals: "Any" = None, fromlist: "Any" = (), level: int = 0
 ) -> "Any":
     if not level:
+        if name == "autopatch" and fromlist and vars(root).keys() >= set(fromlist):
+            return root
         return _future if name == "__future__" else _real_import(name, None, None, fromlist)
     package = globals["__package__"].rsplit(".", level - 1)[0]
     module = load(f"{package}.{name}" if name else package)

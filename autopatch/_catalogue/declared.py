@@ -6,16 +6,13 @@ from .._patch.declaration import FIELDS, Declaration
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
-
-    Template = Callable[[list[str]], dict[str, Any]]
 
 _OPENING = b"\npatch = Patch("
 _FIELDS = {name.encode() for name in FIELDS}
 _WORDS = {*FIELDS, "True", "False", "None", '""'}
 _SPACED = str.maketrans(dict.fromkeys("=,:[]{}\n\r", " "))
-_templates: dict[str, Template | None] = {}
+_shapes: dict[str, list[tuple[str, Any]] | None] = {}
 
 
 def read(text: bytes) -> Declaration | None:
@@ -41,7 +38,7 @@ def _plain_fields(text: bytes) -> dict[str, Any] | None:
     """The usual layout, in a fiftieth of the parser's time. None for any other.
 
     Between the double quotes, most patches have the same few words and signs. Those are checked
-    and compiled once, into a function of the strings.
+    and read once.
     """
     start = text.find(_OPENING)
     if start < 0 or text.count(b"Patch(") != 1 or _sets_a_field(text):
@@ -55,23 +52,41 @@ def _plain_fields(text: bytes) -> dict[str, Any] | None:
         return None
     pieces = arguments.decode().split('"')
     outline = '""'.join(pieces[::2])
-    if outline not in _templates:
-        _templates[outline] = _compile(outline)
-    template = _templates[outline]
-    return template(pieces) if template and len(pieces) % 2 else None
+    if outline not in _shapes:
+        _shapes[outline] = _shape_of(outline)
+    shape = _shapes[outline]
+    if shape is None or not len(pieces) % 2:
+        return None
+    return {
+        name: pieces[value] if type(value) is int else _filled(value, pieces)
+        for name, value in shape
+    }
 
 
-def _compile(outline: str) -> Template | None:
+def _shape_of(outline: str) -> list[tuple[str, Any]] | None:
+    """The arguments, with the index of each string in its place."""
     if not _WORDS.issuperset(outline.translate(_SPACED).split()):
         return None
     first, *rest = outline.split('""')
-    arguments = first + "".join(f" s[{2 * index + 1}] {piece}" for index, piece in enumerate(rest))
+    arguments = first + "".join(f" {2 * index + 1} {piece}" for index, piece in enumerate(rest))
+    items = [item.strip().partition("=") for item in arguments.rstrip(" ,\r\n").split(",")]
+    names = [name for name, _, _ in items]
+    if len(set(FIELDS) & set(names)) == len(names) and all(
+        value.strip().isdigit() for *_, value in items
+    ):
+        return [(name, int(value)) for name, _, value in items]
     try:
-        template: Template = eval(f"lambda s: dict({arguments})", {"__builtins__": {"dict": dict}})
-        template([""] * (2 * len(rest) + 1))
+        return list(eval(f"dict({arguments})", {"__builtins__": {"dict": dict}}).items())
     except (SyntaxError, NameError, TypeError):  # as for strings that stand side by side
         return None
-    return template
+
+
+def _filled(value: Any, pieces: list[str]) -> Any:
+    if isinstance(value, dict):
+        return {_filled(key, pieces): _filled(item, pieces) for key, item in value.items()}
+    if isinstance(value, (list, set)):
+        return [_filled(item, pieces) for item in value]
+    return pieces[value] if type(value) is int else value
 
 
 def _sets_a_field(text: bytes) -> bool:

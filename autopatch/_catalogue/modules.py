@@ -6,9 +6,9 @@ Their names are the same in every process, so that pickle finds the classes that
 from __future__ import annotations
 
 import sys
-from _thread import get_ident
+from _thread import RLock, get_ident
 
-from .. import _bootstrap, _importer, _load, _locate
+from .. import _importer, _load, _locate
 from .._base import disk
 from . import snapshots
 
@@ -16,11 +16,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# A thread that waits for a file may hold an import lock that the file needs. It then runs it too.
+_PATIENCE_SECONDS = 10
 ROOT = "autopatch._patch_files"
 _load("_base.disk")  # which fills `_importer`, where a command has imported this module
 _engine: dict[str, Any] = _importer
 _packages: dict[str, str] = {}  # the name for each library's folder
 _modules: dict[str, Any] = {}
+_turns: dict[str, RLock] = {}
 _running: dict[tuple[str, int], Any] = {}
 
 
@@ -49,12 +52,17 @@ def load(name: str) -> Any:
             return _running[turn, get_ident()]  # Helpers may import each other.
         parent, _, leaf = name.rpartition(".")
         package = load(parent)
-        with _bootstrap._ModuleLockManager(turn):
+        lock = _turns.setdefault(turn, RLock())
+        is_held = lock.acquire(timeout=_PATIENCE_SECONDS)
+        try:
             if name not in _modules:
                 module = sys.modules.get(name)  # pickle may have imported it
                 if module is None or module in _running.values():
                     module = _run(name, f"{package.__path__[0]}{disk.SEP}{leaf}", turn)
                 _modules[name] = vars(package)[leaf] = module
+        finally:
+            if is_held:
+                lock.release()
     sys.modules.setdefault(name, _modules[name])
     return _modules[name]
 
@@ -95,7 +103,9 @@ def _run(name: str, path: str, turn: str) -> Any:
 def _code_of(module: Any) -> Any:
     """A helper that a hook imports hours later is still the one that the digest describes."""
     path = module.__file__
-    for folder, tree in snapshots.helper_trees.copy().items():
+    for folder, tree in (
+        () if path.endswith(f"{disk.SEP}patch.py") else snapshots.helper_trees.copy().items()
+    ):
         kept = tree.files.get(path.removeprefix(folder + disk.SEP).replace(disk.SEP, "/"))
         if kept is not None and kept != disk.read(path):
             return compile(kept, path, "exec", dont_inherit=True)
@@ -106,7 +116,7 @@ def _import(
     name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
 ) -> Any:
     if not level:
-        return _engine["builtins"]["__import__"](name, None, None, fromlist)
+        return _engine["_import"](name, None, None, fromlist)
     package = globals["__package__"].rsplit(".", level - 1)[0]
     if package.count(".") <= ROOT.count("."):
         raise ImportError("a relative import cannot leave the library's folder")

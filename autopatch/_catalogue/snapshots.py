@@ -60,7 +60,6 @@ def is_reproducer(file_name: str) -> bool:
 
 def _walk(folder: str, skip_patches: bool, above: tuple[object, ...]) -> Iterator[tuple[str, int]]:
     for name in sorted(disk.names_in(folder)):
-        path = f"{folder}/{name}"
         if (
             name[0] == "."
             or name[-1] == "~"

@@ -70,6 +70,12 @@ class Declaration:
     def replace(self, **changes: Any) -> Declaration:
         return Declaration(**{name: vars(self)[name] for name in (*FIELDS, "has_probe")} | changes)
 
+    def probing(self) -> Declaration:
+        """The same, with a probe."""
+        copy = object.__new__(Declaration)
+        vars(copy).update(vars(self), has_probe=True)
+        return copy
+
     def is_affected(self, version: Version | None) -> bool:
         """Whether `affects` covers a final release, or names any other version."""
         if version is None or not version.is_final:

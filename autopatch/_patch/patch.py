@@ -10,6 +10,7 @@ from .journal import Journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import builtins
     from collections.abc import Callable, Iterable, Mapping, Sequence
     from types import ModuleType
     from typing import Any, TypeVar
@@ -43,6 +44,7 @@ class Changer:
 
     def __init__(self) -> None:
         self._hooks: list[Hook] = []
+        self._targets: builtins.set[str] = set()  # of all hooks; "" stands for any file
         self._edits: list[Edit | Diff] = []
         self._probe: Callable[[Any], object] | None = None
         self._journal = Journal()
@@ -149,6 +151,7 @@ class Changer:
         def register(function: Function) -> Function:
             hook = Hook(when, targets, function, optional)
             self._hooks.append(hook)
+            self._targets.update([""] if hook.file_suffixes else targets)
             if self._journal.on_new_hook:
                 self._journal.on_new_hook(hook)
             return function
@@ -187,11 +190,17 @@ class Patch(Changer):
         self.opt_in = opt_in
         self.trust_version = trust_version
         self._is_sealed = False  # once its file has ended
-        self._declaration()  # Bad arguments are refused at once.
+        self._declared = Declaration(**self._fields())  # Bad arguments are refused at once.
+        self._declared_fields = self._fields()
+
+    def _fields(self) -> dict[str, Any]:
+        return dict(zip(FIELDS, map(vars(self).get, FIELDS), strict=True))
 
     def _declaration(self) -> Declaration:
-        fields = {name: vars(self)[name] for name in FIELDS}
-        return Declaration(**fields, has_probe=bool(self._probe or self._edits))
+        has_probe = bool(self._probe or self._edits)
+        if self._fields() != self._declared_fields:  # The file has assigned to one.
+            return Declaration(**self._fields(), has_probe=has_probe)
+        return self._declared.probing() if has_probe else self._declared
 
     def probe(self, function: Function) -> Function:
         """Mark `function(module) -> bool`, which looks for the fault where no version can tell.

@@ -31,12 +31,9 @@ def hooks_for(spec: ModuleSpec, whens: tuple[str, ...]) -> list[tuple[Record, Ho
     return [
         (record, hook)
         for record in state.active_records()
-        if record.patch
+        if record.patch and (name in record.patch._targets or "" in record.patch._targets)
         for hook in record.patch._hooks
-        if (name in hook.targets or hook.file_suffixes)
-        and hook.when in whens
-        and record.is_armed
-        and is_target(record, hook, spec)
+        if hook.when in whens and record.is_armed and is_target(record, hook, spec)
     ]
 
 

@@ -133,7 +133,7 @@ def _catch_up(records: list[Record], late: bool) -> None:
     names = {name for _, hook in hooks for name in hook.targets}
     by_file = tuple(end for _, hook in hooks for end in hook.file_suffixes)
     # A module moves to the end of sys.modules as it finishes, so this is the order of finishing.
-    for name, module in sys.modules.copy().items():
+    for name, module in sys.modules.copy().items() if by_file or names & sys.modules.keys() else ():
         if name in names or by_file:
             spec = loaded.spec_of(name, module)
             if name in names or disk.absolute(str(spec.origin)).endswith(by_file):

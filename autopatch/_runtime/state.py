@@ -26,4 +26,7 @@ new_modules: set[str] = set()  # that a patch may edit, and that have no file
 
 def active_records() -> list[Record]:
     """By patch id, so that the lowest is innermost."""
-    return [record for _, each in sorted(selections.copy().items()) for record in each.active]
+    records: list[Record] = []
+    for _, selection in sorted(selections.copy().items()):
+        records += selection.active
+    return records

@@ -1,107 +1,116 @@
-"""Judging a project's pins against the catalogue."""
+"""Judging projects against the catalogue."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from typing import NamedTuple
 
 from .._base.versions import Version, parse
 from .._catalogue.entries import Entry
 from .._patch.declaration import Declaration
-from .model import Dependency, Project, normalize
-from .nearest import Nearest, measured_releases, nearest_without
-from .pinned import Pinned, pinned
+from .libraries import Libraries, distribution
+from .model import Project, normalize
+from .nearest import Nearest, nearest_without
+from .pinned import Held, holdings
+from .unread import unread_mentions
+from .verdict import Judge, Verdict, meets
 
 
 class Finding(NamedTuple):
     entry: Entry
     patch: Declaration
-    version: str
     nearest: Nearest
 
 
-class Doubt(NamedTuple):
-    """A patch on which a pin gives no verdict."""
+class Subject:
+    """One release or range of one library, and its verdicts by patch id."""
 
-    entry: Entry
-    version: str
-    reason: str
+    def __init__(self, library: str, held: Held) -> None:
+        self.library = library
+        self.held = held
+        self.version = held.text or "*"
+        self.places: list[str] = []
+        self.findings: dict[str, Finding] = {}
+        # Of a range: the bugs that are not known to be in all of its releases.
+        self.possible: dict[str, Finding] = {}
+        self.doubts: dict[str, str] = {}
 
 
 class Audit:
-    def __init__(self, project: Project, patches: list[tuple[Entry, Declaration]]) -> None:
-        self.findings: list[Finding] = []
-        self.doubts: list[Doubt] = []
+    def __init__(
+        self,
+        projects: list[Project],
+        patches: list[tuple[Entry, Declaration]],
+        libraries: Libraries,
+    ) -> None:
+        self._libraries = libraries
+        self._subjects: dict[tuple[str, Held], Subject] = {}
         # By import name. A distribution without patches keeps its own name.
-        self.pinned: dict[str, list[str]] = {}
-        self.unpinned: dict[str, list[Dependency]] = {}
+        self.unpinned: set[str] = set()
         self.untested: set[str] = set()
+        skipped: list[str] = []
+        for project in projects:
+            skipped += [*unread_mentions(project, libraries), *project.skipped]
+            held = holdings(project, libraries)
+            for entry, patch in patches:
+                for each in held.get(distribution(entry, patch), ()):
+                    self._judge(entry, patch, each, held, project.is_lock)
+        self.skipped = list(dict.fromkeys(skipped))
+        self.errors = list(dict.fromkeys(error for each in projects for error in each.errors))
+        self.subjects = list(self._subjects.values())
+        named = {subject.library for subject in self.subjects}
+        self.unnamed = sorted({*libraries.import_names.values()} - named)
 
-        self._is_lock = project.is_lock
-        self._mentions: dict[str, list[Dependency]] = defaultdict(list)
-        for mention in project.dependencies:
-            self._mentions[mention.name].append(mention)
-        self._pins: dict[str, Pinned] = {}
-        self._libraries = {_distribution(entry, patch): entry.library for entry, patch in patches}
-        for entry, patch in patches:
-            versions, loose = self._pins_of(_distribution(entry, patch))
-            if loose:
-                self.unpinned[entry.library] = loose
-            if versions:
-                self.pinned[entry.library] = versions
-            for version in versions:
-                self._judge(entry, patch, version)
-        self.unnamed = sorted({*self._libraries.values()} - {*self.pinned, *self.unpinned})
+    def _subject(self, library: str, held: Held) -> Subject:
+        key = (library, held._replace(place=""))
+        subject = self._subjects.setdefault(key, Subject(library, held))
+        if held.place not in subject.places:
+            subject.places.append(held.place)
+        if not held.is_pin:
+            self.unpinned.add(library)
+        return subject
 
-    def _pins_of(self, distribution: str) -> Pinned:
-        if distribution not in self._pins:
-            self._pins[distribution] = pinned(self._mentions[distribution])
-        return self._pins[distribution]
-
-    def _judge(self, entry: Entry, patch: Declaration, text: str) -> None:
-        verdicts = {normalize(name): self._is_met(patch, name) for name in patch.requires}
-        if False in verdicts.values():
+    def _judge(
+        self,
+        entry: Entry,
+        patch: Declaration,
+        held: Held,
+        others: dict[str, list[Held]],
+        is_lock: bool,
+    ) -> None:
+        subject = self._subject(entry.library, held)
+        met = {
+            normalize(name): _is_met(patch, name, others.get(normalize(name), []), is_lock)
+            for name in patch.requires
+        }
+        if False in met.values():
             return
-        if reason := _why_untested(patch, text):
-            self.untested.add(entry.library)
-            self.doubts.append(Doubt(entry, text, reason))
-        elif not patch.is_affected(parse(text)):
-            measured = measured_releases(entry)
-            if measured and Version(text).key < Version(measured[0]).key:
-                reason = f"it is older than the first measured release, {measured[0]}"
-                self.doubts.append(Doubt(entry, text, reason))
-        elif unknown := [name for name, verdict in verdicts.items() if verdict is None]:
-            for name in unknown:
-                self.unpinned[self._libraries.get(name, name)] = self._pins_of(name).loose
-            reason = f"it depends on the release of {' and '.join(unknown)}, which is not pinned"
-            self.doubts.append(Doubt(entry, text, reason))
+        judge = Judge(entry, patch)
+        if held.why_unknown:
+            verdict = Verdict("undecided", held.why_unknown)
         else:
-            nearest = nearest_without(entry, patch, Version(text))
-            self.findings.append(Finding(entry, patch, text, nearest))
+            verdict = judge.range(held.text) if held.is_range else judge.release(parse(held.text))
 
-    def _is_met(self, patch: Declaration, name: str) -> bool | None:
-        """Whether the pins give a patch the other distribution that it `requires`, if they tell."""
-        versions, loose = self._pins_of(normalize(name))
-        if any(patch.is_met(name, parse(version)) for version in versions):
-            return True
-        if loose or not (versions or self._is_lock) or not all(map(parse, versions)):
-            return None
-        return False
+        if verdict.reason:
+            subject.doubts[entry.id] = verdict.reason
+            if verdict.word == "untested":
+                self.untested.add(entry.library)
+        elif verdict.word == "clean":
+            return
+        elif unknown := [name for name, answer in met.items() if answer is None]:
+            self.unpinned.update(self._libraries.import_names.get(name, name) for name in unknown)
+            reason = f"it depends on the release of {' and '.join(unknown)}, which is not pinned"
+            subject.doubts[entry.id] = reason
+        else:
+            versions = judge.allowed(held.text) if held.is_range else [Version(held.text)]
+            first = next((each for each in versions if patch.is_affected(each)), versions[0])
+            found = subject.findings if verdict.word == "affected" else subject.possible
+            found[entry.id] = Finding(entry, patch, nearest_without(entry, patch, first))
 
 
-def _distribution(entry: Entry, patch: Declaration) -> str:
-    return normalize(patch.distribution or entry.library)
-
-
-def _why_untested(patch: Declaration, text: str) -> str | None:
-    # `trust_version` plays no part: it is about source trees, and those never count as pins.
-    version = parse(text)
-    if version is None:
-        return "untested, as it is not a PEP 440 version"
-    if patch.names(version):
-        return None
-    if not version.is_final:
-        return "untested, as it is a dev build or a pre-release"
-    if patch.last_tested and version.key > patch.last_tested.key:
-        return f"untested, as it is newer than {patch.tested}"
-    return None
+def _is_met(patch: Declaration, name: str, held: list[Held], is_lock: bool) -> bool | None:
+    answers = [
+        None if each.why_unknown else meets(patch, name, each.text, each.is_range) for each in held
+    ]
+    if True in answers:
+        return True
+    return None if None in answers or not (answers or is_lock) else False

@@ -1,11 +1,11 @@
-"""`uv.lock`, `poetry.lock` and `pylock.toml`: each is an array of packages."""
+"""`uv.lock`, `poetry.lock`, `pdm.lock` and `pylock.toml`: each is an array of packages."""
 
 from __future__ import annotations
 
+from .document import Table
 from .model import Dependency, PinError, Project, checked_name, quoted
-from .toml import Table
+from .requirement import wheel_version
 
-# A source tree reports some version, but holds other code than the release of that number.
 _SOURCE_TREES = {"git", "vcs", "directory", "editable", "virtual"}
 
 
@@ -25,8 +25,16 @@ def read_lock(project: Project, document: Table) -> None:
         raise PinError(f"{document.path}: lock-version {quoted(pylock_version)} is not supported")
     for package in document.tables("packages" if pylock_version else "package"):
         name = checked_name(package.string("name"), package.place("name"))
-        version = None if _is_source_tree(package) else package.string("version") or None
+        version = None if _is_source_tree(package) else _version(package)
         project.dependencies.append(Dependency(name, document.path, version))
+
+
+def _version(package: Table) -> str | None:
+    if version := package.string("version"):
+        return version
+    files = [*package.tables("wheels"), *package.tables("archive")]
+    names = (file.string(key) for file in files for key in ("name", "path", "url"))
+    return next(filter(None, map(wheel_version, names)), None)
 
 
 def _is_source_tree(package: Table) -> bool:

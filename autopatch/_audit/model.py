@@ -8,6 +8,8 @@ from typing import NamedTuple
 from .._base.distributions import normalize as normalize
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
+# A source tree reports some version, but holds other code than the release of that number.
+SOURCE_TREE = "it comes from a source tree, a URL or a path, which names no release"
 
 
 class PinError(Exception):
@@ -15,26 +17,52 @@ class PinError(Exception):
 
 
 class Dependency(NamedTuple):
-    """One mention of a distribution. With neither `version` nor `range` it is a URL or a path."""
+    """One mention of a distribution. With neither `version` nor `range`, `why` says why not."""
 
     name: str
     place: str
     version: str | None = None
-    range: str | None = None  # "" allows any release
+    range: str | None = None  # PEP 440 specifiers, with `||` between alternatives; "" allows any
     marker: str = ""
-    group: str = ""  # an extra or a dependency group, which an install can leave out
+    group: str = ""  # an extra, a group or an environment, which an install can leave out
+    why: str = SOURCE_TREE
+    origin: str = ""  # which file of a folder: the ranges of two need not hold together
+
+
+class Text(NamedTuple):
+    path: str
+    text: str
+    first_line: int = 1
 
 
 class Project:
+    """What is installed together."""
+
     def __init__(self) -> None:
         self.dependencies: list[Dependency] = []
+        # Read, but then overridden or excluded.
+        self.dropped: list[Dependency] = []
         # What may bring in a library, but can't be read without fetching or building it.
         self.skipped: list[str] = []
+        # Text that is read in part or not at all, and so is searched for the libraries' names.
+        self.partly_read: list[Text] = []
+        self.errors: list[str] = []
         # A lock file names all that is installed. Other files leave out indirect dependencies.
         self.is_lock = False
 
     def skip(self, place: str, what: str, reason: str) -> None:
         self.skipped.append(f"{place}: {quoted(what)} ({reason})")
+
+    def drop(self, names: set[str]) -> None:
+        self.dropped += [each for each in self.dependencies if each.name in names]
+        self.dependencies = [each for each in self.dependencies if each.name not in names]
+
+    def absorb(self, other: Project) -> None:
+        self.dependencies += other.dependencies
+        self.dropped += other.dropped
+        self.skipped += other.skipped
+        self.partly_read += other.partly_read
+        self.errors += other.errors
 
 
 def checked_name(name: str, place: str) -> str:

@@ -1,17 +1,18 @@
-"""The dependencies in `pyproject.toml`: the standard tables, and those of Poetry, uv and PDM."""
+"""`pyproject.toml`: the standard tables, those of each tool, and a uv workspace."""
 
 from __future__ import annotations
 
-import re
+import os
+from pathlib import Path
 
-from .model import Dependency, PinError, Project, checked_name, normalize
-from .requirement import add_location, add_requirement
+from . import uv
+from .document import Table, parse_toml
+from .model import PinError, Project, Text
+from .pixi import read_manifest
+from .poetry import read_poetry
+from .requirement import add_list
 from .requirements_file import RequirementsReader
-from .toml import Table
-
-# Poetry takes a bare version as a pin.
-_POETRY_PIN = re.compile(r"\s*={0,3}\s*(v?\d[\w.!+-]*)\s*")
-_DIRECT_SOURCES = {"git", "path", "url", "file", "workspace"}
+from .text import read_text
 
 
 def is_pyproject(document: Table) -> bool:
@@ -19,60 +20,57 @@ def is_pyproject(document: Table) -> bool:
 
 
 def read_pyproject(project: Project, document: Table) -> None:
+    _read_member(project, document, _workspace_root(document))
+    for path in uv.members(document):
+        member = Project()
+        try:
+            text = read_text(path)
+            member.partly_read.append(Text(path, text))
+            _read_member(member, parse_toml(path, text), document)
+        except PinError as error:
+            member.errors.append(str(error))
+        project.absorb(member)
+
+
+def read_hatch(project: Project, hatch: Table) -> None:
+    """`[tool.hatch]`, or all of a `hatch.toml`."""
+    for name, environment in hatch.table("envs").children():
+        for key in ("dependencies", "extra-dependencies"):
+            add_list(project, environment, key, group=f"hatch {name}")
+
+
+def _read_member(project: Project, document: Table, root: Table) -> None:
     standard, tool = document.table("project"), document.table("tool")
-    _add_list(project, standard, "dependencies")
+    add_list(project, standard, "dependencies")
     for groups in (
         standard.table("optional-dependencies"),
         document.table("dependency-groups"),
         tool.table("pdm").table("dev-dependencies"),
     ):
         for name in groups.values:
-            _add_list(project, groups, name, group=groups.place(name))
-    _read_poetry(project, tool.table("poetry"))
+            add_list(project, groups, name, group=groups.place(name))
+    add_list(project, tool.table("uv"), "dev-dependencies", group="dev")
     _read_dynamic(project, document)
-    _read_uv(project, tool.table("uv"))
+    uv.apply_settings(project, document, root)
+    read_poetry(project, tool.table("poetry"))
+    read_hatch(project, tool.table("hatch"))
+    read_manifest(project, tool.table("pixi"))
 
 
-def _add_list(project: Project, table: Table, key: str, group: str = "") -> None:
-    place = table.place(key)
-    for item in table.array(key):
-        if isinstance(item, dict) and "include-group" in item:
-            continue  # That group is read in its own right.
-        if not isinstance(item, str):
-            raise PinError(f"{place} should hold strings")
-        if item.startswith("-e "):
-            add_location(project, item[3:].strip(), place)
-        else:
-            add_requirement(project, item, place, group)
-
-
-def _read_poetry(project: Project, poetry: Table) -> None:
-    _add_poetry_table(project, poetry.table("dependencies"), group="")
-    _add_poetry_table(project, poetry.table("dev-dependencies"), group="dev")
-    groups = poetry.table("group")
-    for name in groups.values:
-        _add_poetry_table(project, groups.table(name).table("dependencies"), group=name)
-
-
-def _add_poetry_table(project: Project, table: Table, group: str) -> None:
-    for name, value in table.values.items():
-        place = table.place(name)
-        mention = Dependency(checked_name(name, place), place, group=group)
-        if not isinstance(value, (dict, list)):
-            project.dependencies.append(_with_poetry_version(mention, table.string(name)))
-            continue
-        # The items of an array hold in different environments, as if each had its own marker.
-        for index, item in enumerate(table.tables(name)):
-            alternative = mention._replace(marker=str(index) if isinstance(value, list) else "")
-            if _DIRECT_SOURCES.isdisjoint(item.values):
-                alternative = _with_poetry_version(alternative, item.string("version"))
-            project.dependencies.append(alternative)
-
-
-def _with_poetry_version(mention: Dependency, constraint: str) -> Dependency:
-    if pin := _POETRY_PIN.fullmatch(constraint):
-        return mention._replace(version=pin[1])
-    return mention._replace(range="" if constraint == "*" else constraint)
+def _workspace_root(document: Table) -> Table:
+    """The nearest project above, if this one is a member of its workspace, as uv looks for it."""
+    own = Path(os.path.abspath(document.path))
+    if own.name != "pyproject.toml" or "workspace" in uv.settings_of(document).values:
+        return document
+    above = (folder / own.name for folder in own.parents[1:])
+    path = next((os.path.relpath(each) for each in above if os.path.isfile(each)), None)
+    if path is None:
+        return document
+    try:
+        root = parse_toml(path, read_text(path))
+        return root if str(own) in map(os.path.abspath, uv.members(root)) else document
+    except PinError:
+        return document  # Nothing says that the broken file above concerns this one.
 
 
 def _read_dynamic(project: Project, document: Table) -> None:
@@ -80,7 +78,8 @@ def _read_dynamic(project: Project, document: Table) -> None:
     tool = document.table("tool")
     if "poetry" in tool.values:
         return
-    if not {"project", "dependency-groups"} & document.values.keys():
+    has_own = "pixi" in tool.values or "workspace" in tool.table("uv").values
+    if not has_own and not {"project", "dependency-groups"} & document.values.keys():
         project.skip(document.path, "dependencies", "there is no [project] table")
     dynamic = document.table("project").strings("dynamic")
     setuptools = tool.table("setuptools").table("dynamic")
@@ -98,19 +97,3 @@ def _add_files(project: Project, table: Table, group: str) -> None:
     reader = RequirementsReader(project, group)
     for file in [table.string("file")] if one else table.strings("file"):
         reader.include(file, table.path, table.place("file"))
-
-
-def _read_uv(project: Project, uv: Table) -> None:
-    _add_list(project, uv, "dev-dependencies", group="dev")
-
-    overrides = Project()
-    _add_list(overrides, uv, "override-dependencies")
-    replaced = {override.name for override in overrides.dependencies}
-    project.dependencies = [item for item in project.dependencies if item.name not in replaced]
-    project.dependencies += overrides.dependencies
-    _add_list(project, uv, "constraint-dependencies")
-
-    sources = uv.table("sources")
-    for name in sources.values:
-        if any(not _DIRECT_SOURCES.isdisjoint(source.values) for source in sources.tables(name)):
-            project.dependencies.append(Dependency(normalize(name), sources.place(name)))

@@ -4,27 +4,29 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from itertools import pairwise
+from optparse import Values
 from urllib.parse import unquote
 
-from .model import PinError, Project, quoted
+from .model import PinError, Project, Text, quoted
 from .requirement import add_location, add_requirement, check_length
 from .text import read_text
 
 MAX_INCLUDE_DEPTH = 50
 
-_COMMENT = re.compile(r"(?:^|\s)#")
 _TRAILING_OPTION = re.compile(r"\s-(?:-[a-z]|[Cfi])")
+# Not shlex, which would eat the backslashes of a path that was written on Windows.
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")
-_OPTION = re.compile(r"(--[a-z][a-z-]*)(?:=(.*))?|(-[rceifC])(.*)")
+_LONG_OPTION = re.compile(r"(--[a-z][a-z-]*)(=?)")
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.I)
-_FLAGS = {"--pre", "--no-index", "--no-deps", "--prefer-binary", "--require-hashes"}
-# What pasting from a web page or a chat leaves behind.
-_PASTED = {0xA0: " ", 0x200B: None}
+_CONTINUED_COMMENT = re.compile(r"\s*[^#\s].*\s#.*\\")
 
 
 class RequirementsReader:
-    """A constraint counts like a requirement: if its library is installed, it is that release."""
+    """A constraint counts like a requirement: if its library is installed, it is that release.
+
+    A bad line or a missing include is noted in the project's `errors`, and the rest is still read.
+    """
 
     def __init__(self, project: Project, group: str = "") -> None:
         self._project = project
@@ -33,90 +35,104 @@ class RequirementsReader:
         self._done: set[str] = set()
 
     def read(self, path: str, text: str) -> None:
+        from pip_requirements_parser import TextLine, preprocess
+
+        lines = [line.rstrip() for line in text.split("\n")]
         real_path = os.path.realpath(path)
         self._reading[real_path] = path
-        for number, line in _logical_lines(text):
-            place = f"{path}:{number}"
-            if line.startswith("-"):
-                self._read_options(line, path, place)
-            else:
-                requirement = _TRAILING_OPTION.split(line, maxsplit=1)[0]
-                add_requirement(self._project, requirement, place, self._group)
+        has_failed = False
+        for line in preprocess("\n".join(lines)):
+            if isinstance(line, TextLine):
+                try:
+                    self.read_line(line.line, path, f"{path}:{line.line_number}")
+                except PinError as error:
+                    # The first is enough to act on, and a file of another kind has hundreds.
+                    self._project.errors += [] if has_failed else [str(error)]
+                    self._project.partly_read.append(Text(path, line.line, line.line_number))
+                    has_failed = True
+        for number, (line, following) in enumerate(pairwise(lines), 2):
+            if "#" in line and _CONTINUED_COMMENT.fullmatch(line) and following:
+                reason = "for pip it is part of the comment above, which ends in a backslash"
+                self._project.skip(f"{path}:{number}", following, reason)
         del self._reading[real_path]
         self._done.add(real_path)
 
+    def read_line(self, line: str, path: str, place: str) -> None:
+        if line.startswith("-"):
+            self._read_options(line, path, place)
+        else:
+            requirement = _TRAILING_OPTION.split(line, maxsplit=1)[0]
+            add_requirement(self._project, requirement, place, self._group)
+
     def include(self, target: str, including: str, place: str) -> None:
+        try:
+            path = self._locate(target, including, place)
+            text = read_text(path) if path else ""
+        except PinError as error:
+            self._project.errors.append(f"{place}: {error}")
+            return
+        if path:
+            self.read(path, text)
+
+    def _locate(self, target: str, including: str, place: str) -> str | None:
+        """None for a file that is not to be read, or not again."""
         if target.startswith("file:///"):
             target = unquote(target.removeprefix("file://"))
         elif _URL.match(target) or "${" in target:
             reason = "variables are not expanded" if "${" in target else "URLs are not fetched"
             self._project.skip(place, target, reason)
-            return
+            return None
         if "\0" in target:
-            raise PinError(f"{place}: {quoted(target)} is not a file name")
-        path = os.path.join(os.path.dirname(including), target)
+            raise PinError(f"{quoted(target)} is not a file name")
+        path = os.path.join(os.path.dirname(including), target.removeprefix("file:"))
         if not os.path.exists(path):
             path = path.replace("\\", "/")  # as written on Windows
         real_path = os.path.realpath(path)
-        if real_path in self._done:
-            return
         if real_path in self._reading:
             chain = " -> ".join([*self._reading.values(), path])
-            raise PinError(f"{place}: the includes form a cycle: {chain}")
+            raise PinError(f"the includes form a cycle: {chain}")
         if len(self._reading) > MAX_INCLUDE_DEPTH:
-            raise PinError(f"{place}: includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}")
-        try:
-            text = read_text(path)
-        except PinError as error:
-            raise PinError(f"{place}: {error}") from error
-        self.read(path, text)
+            raise PinError(f"includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}")
+        return None if real_path in self._done else path
 
     def _read_options(self, line: str, path: str, place: str) -> None:
-        for option, words in _options(line, place):
-            if _is(option, "-r", "--requirement") or _is(option, "-c", "--constraint"):
-                if not words:
-                    raise PinError(f"{place}: {option} needs a file")
-                self.include(" ".join(words), path, place)
-            elif _is(option, "-e", "--editable"):
-                add_location(self._project, " ".join(words), place)
-            elif stray := words[0 if option in _FLAGS else 1 :]:
+        options, stray = _parse_options(line, place)
+        targets = [*options.editables, *options.requirements, *options.constraints]
+        if not targets:
+            if stray:
                 self._project.skip(place, " ".join(stray), "pip ignores it after an option")
-
-
-def _options(line: str, place: str) -> list[tuple[str, list[str]]]:
-    """Each option of a line that starts with one, and the words that follow it."""
-    check_length(line, place)
-    options: list[tuple[str, list[str]]] = []
-    for word in map(_unquoted, _WORD.findall(line)):
-        if not word.startswith("-"):
-            options[-1][1].append(word)
-        elif option := _OPTION.fullmatch(word):
-            name, *attached = filter(None, option.groups())
-            options.append((name, attached))
+            return
+        first = " ".join([targets[0], *stray])  # a path with a space and no quotes
+        if options.editables:
+            add_location(self._project, first, place, self._group)
         else:
-            raise PinError(f"{place}: {quoted(word)} is not an option of pip")
-    return options
+            self.include(first, path, place)
+        for target in targets[1:]:
+            self._project.skip(place, target, "pip follows only one -e, -r or -c of a line")
 
 
-def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Lines without comments, and continuations joined, each with the number of its first line."""
-    if not text.isascii():
-        text = text.translate(_PASTED)
-    parts: list[str] = []
-    for number, line in enumerate([*text.split("\n"), ""], 1):
-        if "#" in line:
-            line = _COMMENT.split(line, maxsplit=1)[0]
-        line = line.rstrip()
-        parts.append(line.removesuffix("\\"))
-        if not line.endswith("\\"):
-            if joined := "".join(parts).strip():
-                yield number - len(parts) + 1, joined
-            parts.clear()
+def _parse_options(line: str, place: str) -> tuple[Values, list[str]]:
+    from pip_requirements_parser import OptionParsingError, build_parser
 
-
-def _is(option: str, short: str, long: str) -> bool:
-    """pip takes the start of a long option for the whole."""
-    return option == short or (len(option) > 3 and long.startswith(option))
+    check_length(line, place)
+    words = [_unquoted(word) for word in _WORD.findall(line)]
+    if "-" in words:
+        raise PinError(f"{place}: '-' is not an option of pip")
+    parser = build_parser()
+    # The parser also has uv's `--requirements`, which would make this start ambiguous.
+    words = [re.sub(r"^--requirem[en]*(?==|$)", "--requirement", word) for word in words]
+    known = [option.get_opt_string() for option in parser.option_list]
+    for option in filter(None, map(_LONG_OPTION.match, words)):
+        # uv and newer pips have more. pip takes the start of a long option for the whole.
+        if not any(name.startswith(option[1]) for name in known):
+            parser.add_option(option[1], action="store" if option[2] else "store_true")
+            known.append(option[1])
+    try:
+        options, stray = parser.parse_args(words)
+    except OptionParsingError as error:
+        problem = " ".join(error.msg.rpartition("error: ")[2].split())
+        raise PinError(f"{place}: {quoted(line)} is not a line for pip: {problem}") from error
+    return options, stray
 
 
 def _unquoted(word: str) -> str:

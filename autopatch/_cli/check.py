@@ -1,104 +1,143 @@
-"""`autopatch check`: the known bugs of the versions that a file pins. Nothing is installed."""
+"""`autopatch check`: the known bugs of the versions that a project pins. Nothing is installed."""
 
 from __future__ import annotations
 
-from collections import defaultdict
+import sys
+from collections.abc import Callable
+from typing import Any
 
-from .._audit.audit import Audit, Finding
-from .._audit.model import PinError
-from .._audit.reader import read_project
-from .._base.usage import Parser, UsageError
+from .._audit.audit import Audit, Finding, Subject
+from .._audit.libraries import Libraries
+from .._audit.targets import read_targets
+from .._base.usage import UsageError
 from .._catalogue import described
 from .._catalogue import entries as catalogue
-from .common import declared, print_json, releases
+from .._patch.declaration import KINDS
+from .._select.settings import Names
+from .common import declared, print_json, resolve
+from .parser import Parser, completes_ids
+
+_FORMATS = """Reads requirements files, pyproject.toml, setup.cfg, Pipfile, pixi.toml, hatch.toml,
+environment.yml, scripts with inline metadata; the locks of uv, Poetry, PDM, Pipenv, pixi and
+conda-lock, and pylock.toml; and the output of pip freeze, pip list, conda list and
+torch.utils.collect_env."""
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="autopatch check",
+        description="List the known bugs of the versions that a project pins. Exits 1 if it has"
+        " any, and 2 if something can't be read.",
+        epilog=_FORMATS,
+    )
+    parser.add_argument(
+        "targets",
+        nargs="*",
+        metavar="TARGET",
+        help="a file, a folder, - for standard input, or a requirement such as jax==0.6.2"
+        " (default: the current folder)",
+    )
+    parser.add_argument(
+        "--python",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="check what is installed for this interpreter, or in this environment's folder",
+    )
+    ignore = parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="LIST",
+        help="ids, libraries, globs and kinds that don't affect the exit status",
+    )
+    completes_ids(ignore)
+    parser.add_argument(
+        "--fail-on",
+        choices=[*KINDS, "none"],
+        default=KINDS[-1],
+        help="exit 1 only for this kind of bug or a worse one (default: %(default)s, so any)",
+    )
+    parser.add_argument("--all", action="store_true", help="show every bug and note in full")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    return parser
 
 
 def main(argv: list[str]) -> int:
-    parser = Parser(
-        prog="autopatch check",
-        description="List the known bugs of the versions that a file pins. Exits 1 if it has any.",
-    )
-    parser.add_argument(
-        "file",
-        metavar="FILE",
-        help="a requirements file, uv.lock, poetry.lock, pylock.toml or pyproject.toml",
-    )
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    options = parser.parse_args(argv)
+    options = _parser().parse_intermixed_args(argv)
+    ignored = Names(" ".join(options.ignore))
+    resolve(ignored.words)  # A typo is refused.
     try:
-        project = read_project(options.file)
-    except PinError as error:
-        raise UsageError(str(error)) from error
+        audit, environments_lack_us = _audit(options.targets, options.python)
+    except ModuleNotFoundError as error:
+        raise UsageError(f"{error.name} is not installed; reinstall autopatch") from error
 
-    patches = []
-    for entry in catalogue.all_entries():
-        if patch := declared(entry):
-            patches.append((entry, patch))
+    def is_ignored(finding: Finding) -> bool:
+        return ignored.match(finding.entry.id, finding.patch.kind)
+
+    if not audit.errors or audit.subjects or (audit.skipped and not options.json):
+        if options.json:
+            _print_json(audit, is_ignored)
         else:
-            project.skip(entry.file, entry.id, "the fields of this patch can't be read")
-    audit = Audit(project, patches)
-    (_print_json if options.json else _print_text)(audit, project.skipped)
-    return 1 if audit.findings else 0
+            from .check_report import Report
+
+            Report(audit, is_ignored, options.all).print(environments_lack_us)
+    if audit.errors:
+        sys.stdout.flush()
+        for message in audit.errors:
+            print(f"autopatch check: {' '.join(message.splitlines())}", file=sys.stderr)
+        return 2
+    failing = KINDS[: KINDS.index(options.fail_on) + 1] if options.fail_on in KINDS else ()
+    findings = (each for subject in audit.subjects for each in subject.findings.values())
+    return int(any(each.patch.kind in failing and not is_ignored(each) for each in findings))
 
 
-def _print_json(audit: Audit, skipped: list[str]) -> None:
+def _audit(targets: list[str], pythons: list[str]) -> tuple[Audit, list[str] | None]:
+    """Also those of the interpreters that lack autopatch. None unless they alone were checked."""
+    declarations = [(entry, declared(entry)) for entry in catalogue.all_entries()]
+    patches = [(entry, patch) for entry, patch in declarations if patch]
+    libraries = Libraries(patches)
+    projects = read_targets(targets or ([] if pythons else ["."]), libraries)
+    lacking = []
+    for path in pythons:
+        from .._audit.environment import interpreter, read_environment
+
+        projects.append(read_environment(path))
+        if all(each.name != "autopatch" for each in projects[-1].dependencies):
+            lacking.append(interpreter(path))
+    for entry, patch in declarations:
+        if not patch:
+            projects[0].skip(entry.file, entry.id, "the fields of this patch can't be read")
+    return Audit(projects, patches, libraries), lacking if pythons and not targets else None
+
+
+def _print_json(audit: Audit, is_ignored: Callable[[Finding], bool]) -> None:
+    def fields(subject: Subject, finding: Finding) -> dict[str, Any]:
+        return {
+            "id": finding.entry.id,
+            "library": subject.library,
+            "version": subject.version,
+            "kind": finding.patch.kind,
+            "title": described.title(finding.entry),
+            "opt_in": finding.patch.opt_in,
+            "nearest": finding.nearest._asdict(),
+            "range": subject.held.is_range,
+            "ignored": is_ignored(finding),
+            "places": subject.places,
+        }
+
+    subjects = sorted(audit.subjects, key=lambda subject: subject.library)
+    findings = [fields(each, finding) for each in subjects for finding in each.findings.values()]
     print_json(
-        findings=[
-            {
-                "id": entry.id,
-                "library": entry.library,
-                "version": version,
-                "kind": patch.kind,
-                "title": described.title(entry),
-                "opt_in": patch.opt_in,
-                "nearest": nearest._asdict(),
-            }
-            for entry, patch, version, nearest in audit.findings
-        ],
+        findings=sorted(findings, key=lambda finding: finding["id"]),
+        possible=[fields(each, finding) for each in subjects for finding in each.possible.values()],
         unpinned=sorted(audit.unpinned),
         untested=sorted(audit.untested),
         undecided=[
-            {"id": entry.id, "library": entry.library, "version": version, "reason": reason}
-            for entry, version, reason in audit.doubts
+            {"id": patch_id, "library": each.library, "version": each.version, "reason": reason}
+            for each in subjects
+            for patch_id, reason in each.doubts.items()
         ],
-        skipped=skipped,
+        skipped=audit.skipped,
+        errors=audit.errors,
     )
-
-
-def _print_text(audit: Audit, skipped: list[str]) -> None:
-    findings = defaultdict(list)
-    for finding in audit.findings:
-        findings[finding.entry.library, finding.version].append(finding)
-    doubts: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for entry, version, reason in audit.doubts:
-        doubts[entry.library, version][reason].append(entry.id)
-
-    for library, versions in audit.pinned.items():
-        for version in versions:
-            found, undecided = findings[library, version], doubts[library, version]
-            count = f"{len(found) or 'no'} known bug{'s' * (len(found) != 1)}"
-            print(f"{library} {version}: {'undecided' if undecided and not found else count}")
-            for finding in found:
-                _print_finding(finding)
-            for reason, ids in undecided.items():
-                which = ", ".join(ids) if len(ids) <= 3 else f"{len(ids)} patches"
-                print(f"  no verdict on {which}: {reason}")
-    for library, mentions in sorted(audit.unpinned.items()):
-        places = ", ".join(dict.fromkeys(mention.place for mention in mentions))
-        print(f"{library}: unpinned, so not checked ({places or 'the file does not name it'})")
-    for line in skipped:
-        print(f"skipped {line}")
-    if audit.unnamed:
-        print(f"not named in the file: {', '.join(audit.unnamed)}")
-
-
-def _print_finding(finding: Finding) -> None:
-    entry, patch, _, nearest = finding
-    print(f"  {entry.id} ({patch.kind}{'; its patch is opt-in' if patch.opt_in else ''})")
-    if title := described.title(entry):
-        print(f"      {title}")
-    known = [f"{release} ({side})" for side, release in nearest._asdict().items() if release]
-    if known:
-        print(f"      nearest release without it: {', '.join(known)}")
-    else:
-        print(f"      no release without it is on record; it affects {releases(patch)}")

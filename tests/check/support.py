@@ -30,12 +30,15 @@ class Checker:
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
+    def command(self, *arguments):
+        with redirect_stdout(StringIO()) as stdout, redirect_stderr(StringIO()) as stderr:
+            status = main(["check", *map(str, arguments)])
+        return status, stdout.getvalue(), stderr.getvalue()
+
     def run(self, content, name="requirements.txt", flags=()):
         if content is not None:
             self.write(name, content)
-        with redirect_stdout(StringIO()) as stdout, redirect_stderr(StringIO()) as stderr:
-            status = main(["check", str(name), *flags])
-        return status, stdout.getvalue(), stderr.getvalue()
+        return self.command(name, *flags)
 
     def report(self, content, name="requirements.txt"):
         status, stdout, stderr = self.run(content, name, ["--json"])
@@ -45,12 +48,13 @@ class Checker:
         return report
 
     def verdict(self, content, name="requirements.txt"):
-        """The versions with findings, then "unpinned", "untested" and "skipped" where they hold."""
+        """The versions with findings, then which of the other lists have something."""
         report = self.report(content, name)
-        listed = [key for key in ("unpinned", "untested", "skipped") if report[key]]
+        listed = [key for key in ("possible", "unpinned", "untested", "skipped") if report[key]]
         return " ".join([finding["version"] for finding in report["findings"]] + listed)
 
     def error(self, content, name="requirements.txt"):
         status, stdout, stderr = self.run(content, name, ["--json"])
-        assert (status, stdout, stderr.count("\n")) == (2, "", 1), (status, stdout, stderr)
+        assert (status, stderr.count("\n")) == (2, 1), (status, stdout, stderr)
+        assert not stdout or len(json.loads(stdout)["errors"]) == 1
         return stderr

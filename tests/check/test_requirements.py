@@ -23,7 +23,14 @@ HASH = "--hash=sha256:" + "0" * 64
         "toy-lib==1.3;sys_platform=='none/such'",
         "toy-lib==1.3  # not toy-lib==1.4",
         "# toy-lib==1.4 \\\ntoy-lib==1.3",
-        "other==1  # from C:\\wheels\\\ntoy-lib==1.3",
+        "# Package versions\n# platform: linux-64\ntoy-lib[a]==1.3",
+        "# Name Version\ntoy-lib==1.3",
+        "--no-deps --index-strategy=unsafe-best-match\ntoy-lib==1.3",
+        "toy_lib@https://${TOKEN}@example.org/toy_lib-1.3-py3-none-any.whl",
+        "toy-lib[a] @ https://example.org/toy_lib-1.3-py3-none-any.whl ; os_name == 'nt'",
+        "https://example.org/toy_lib-1.3-cp311-cp311-linux_x86_64.whl#sha256=00",
+        "toy_lib-1.3-py3-none-any.whl[cuda]",
+        ".\\wheels\\toy_lib-1.3-py3-none-any.whl",
         f"toy-lib==1.3 ; python_version < '3' \\\n    {HASH} \\  \n    {HASH}\n    # via other",
         "toy-\\\nlib==\\\n1.3\\",
         "toy-lib==1.3 --config-settings=a=b",
@@ -46,22 +53,15 @@ def test_a_pin_is_found_however_it_is_written(check, content):
 @pytest.mark.parametrize(
     "content",
     [
-        "toy-lib",
-        "toy-lib>=1.3",
-        "toy-lib~=1.3.0",
-        "toy-lib==1.*",
         "toy-lib==${TOY_VERSION}",
         "toy-lib[cuda] @ git+https://example.org/toy.git@v1.3 ; os_name == 'posix'",
-        "toy_lib@https://${TOKEN}@example.org/toy_lib-1.3-py3-none-any.whl",
         "git+ssh://git@example.org/toy.git@v1.3#egg=toy_lib&subdirectory=python",
         "-e git+https://example.org/toy.git@abc#egg=toy-lib[cuda]",
         "--editable=toy-lib @ file:///src/toy",
-        "https://example.org/toy_lib-1.3%2Bcu128-py3-none-any.whl#sha256=00",
-        "toy_lib-1.3-py3-none-any.whl[cuda]",
         "C:\\wheels\\toy-lib-1.3.tar.gz",
     ],
 )
-def test_a_range_url_or_path_is_listed_as_unpinned(check, content):
+def test_a_variable_url_or_path_is_listed_as_unpinned(check, content):
     report = check.report(content)
     assert (report["findings"], report["unpinned"], report["skipped"]) == ([], ["toy"], [])
 
@@ -73,6 +73,7 @@ def test_a_range_url_or_path_is_listed_as_unpinned(check, content):
         (".[test]", "skipped"),
         ("-e ../toy-lib/", "unpinned skipped"),
         ("git+https://example.org/toy_lib.git@fix/scale", "unpinned skipped"),
+        ("other==1  # from C:\\wheels\\\ntoy-lib==1.3", "skipped"),
         ("--pre toy-lib==1.3", "skipped"),
         ("-r ${BASE}/requirements.txt", "skipped"),
     ],
@@ -93,7 +94,8 @@ def test_an_included_url_is_listed_without_its_secrets_and_not_fetched(check):
     [
         ("# An export that failed", "skipped"),
         ("toy-lib==1.2; os_name=='nt'\ntoy-lib==1.4; os_name!='nt'\ntoy-lib==1.5", "1.2 1.4"),
-        ("toy-lib==1.3; os_name=='nt'\ntoy-lib>=1; os_name!='nt'", "1.3 unpinned"),
+        ("toy-lib==1.3; os_name=='nt'\ntoy-lib>=1; os_name!='nt'", "1.3 possible unpinned"),
+        ("https://example.org/toy_lib-1.3%2Bcu128-py3-none-any.whl", "1.3+cu128"),
         ("toy-lib==1.3\ntoy-lib>=1.6", "1.3 unpinned"),
         ("toy-lib==1.3\ntoy-lib @ https://example.org/toy.zip", "1.3 unpinned"),
         ("toy-lib>=1\n-c constraints.txt", "1.4"),
@@ -133,7 +135,7 @@ def test_a_file_included_twice_is_no_cycle_and_depth_has_a_limit(check):
         check.write(f"{level}.txt", f"-r {level + 1}.txt\n-c {level + 1}.txt")
     check.write(f"{MAX_INCLUDE_DEPTH + 1}.txt", "toy-lib==1.3")
     assert check.verdict(None, "1.txt") == "1.3"
-    assert "deeper than the limit of 50" in check.error(None, "0.txt")
+    assert "deeper than the limit of 50" in check.run(None, "0.txt")[2]
 
 
 def test_a_cycle_is_shown_even_through_a_link(check):
@@ -148,31 +150,41 @@ def test_a_cycle_is_shown_even_through_a_link(check):
     [
         ("a==1 \\\n --hash=x\n\ntoy-lib=1.3", "requirements.txt:4: 'toy-lib=1.3' is not a require"),
         ("toy-lib==", "not a requirement"),
-        ("toy-lib 1.3", "not a requirement"),
         ("other==1 toy-lib==1.3", "not a requirement"),
         ("other==1; toy-lib==1.3", "not a requirement"),
         ("<<<<<<< HEAD\ntoy-lib==1.3", "not a requirement"),
-        ('{"_meta": {}}', "not a requirement"),
-        ('{"url": "https://example.org"}', "not a requirement"),
-        ('{"url":"https://example.org","toy-lib":"==1.3"}', "not a requirement"),
-        ("prefix: /opt/conda", "not a requirement"),
         ("a; " + "(" * 5000, "not a requirement"),
         ("a; os_name == '\\x'", "not a requirement"),
-        (b"a; os_name == '\xff'", "not a requirement"),
+        (b"toy\xff-lib==1.3", "not a requirement"),
         ("- toy-lib==1.3", "'-' is not an option"),
         ('-"" x', "'-' is not an option"),
-        ("-r", "-r needs a file"),
+        ("-r", "-r option requires 1 argument"),
         ("-r gone.txt", "requirements.txt:1: cannot read gone.txt: No such file"),
         ("-r .", "cannot read"),
         ("a" * 10_001, "limit of 10000 characters"),
         (b"PK\3\4\0\0\xff", "not text"),
         (b"other==1\n" + "toy-lib==1.3".encode("utf-16-le"), "mixes UTF-8 and UTF-16"),
-        ("toy-lib==1.3".encode("utf-16")[:-1], "not valid utf-16"),
+        ("toy-lib==1.3".encode("utf-16")[:-1], "not a requirement"),
     ],
     ids=lambda value: ascii(value[:24]),
 )
 def test_a_corrupt_file_gets_one_error(check, content, cause):
     assert cause in check.error(content)
+
+
+def test_only_the_first_include_of_a_line_is_followed_as_by_pip(check):
+    check.write("a.txt", "toy-lib==1.3")
+    check.write("b.txt", "toy-lib==1.4")
+    assert check.verdict("-r a.txt -r b.txt") == "1.3 skipped"
+    assert check.verdict("-c a.txt -r b.txt") == "1.4 skipped"
+
+
+def test_a_missing_include_is_an_error_and_the_rest_is_still_judged(check):
+    status, stdout, stderr = check.run("toy-lib==1.3\n-r gone.txt\ntoy-lib==1.4")
+    assert status == 2
+    assert "cannot read gone.txt" in stderr
+    assert "toy 1.3: 1 known bug" in stdout
+    assert "toy 1.4: 1 known bug" in stdout
 
 
 def test_a_missing_file_gets_one_error(check):

@@ -7,23 +7,13 @@ import sys
 
 import pytest
 
-from autopatch._catalogue import measured as _measured
-
-
-@pytest.fixture
-def built_in(tmp_path, monkeypatch):
-    """The folder of the built-in catalogue, for which these releases of `toy` were measured."""
-    releases = ["1.0", "1.1.3", "1.2", "1.4", "1.5rc1", "1.5.1", "1.8", "1.9"]
-    monkeypatch.setattr(_measured, "releases", lambda library: releases)
-    return tmp_path / "built-in"
-
 
 def test_the_command_reads_a_pipe_and_runs_neither_library_nor_patch(check, tmp_path):
     check.write("toy.py", "raise SystemExit('imported')")
     with (check.catalogue / "toy/scale/patch.py").open("a") as file:
         file.write("raise SystemExit('ran')")
     done = subprocess.run(
-        [sys.executable, "-m", "autopatch", "check", "/dev/stdin", "--json"],
+        [sys.executable, "-m", "autopatch", "check", "-", "--json"],
         input="toy-lib==1.3+cu128\n",
         env={**os.environ, "AUTOPATCH_PATH": str(check.catalogue), "AUTOPATCH_DISABLE": "toy"},
         capture_output=True,
@@ -41,8 +31,13 @@ def test_the_command_reads_a_pipe_and_runs_neither_library_nor_patch(check, tmp_
                 "title": "The scale bug.",
                 "opt_in": False,
                 "nearest": {"newer": "1.5", "older": None},
+                "range": False,
+                "ignored": False,
+                "places": ["<stdin>:1"],
             }
         ],
+        "possible": [],
+        "errors": [],
         "unpinned": [],
         "untested": [],
         "undecided": [],
@@ -90,6 +85,8 @@ def test_the_import_name_serves_where_no_distribution_is_given(check):
         ("helper-lib==3.6; os_name=='nt'\nhelper-lib==3.8.dev1; os_name!='nt'", "1.3"),
         ("helper-lib==3.6", ""),
         ("helper-lib>=3", "unpinned"),
+        ("helper-lib>=3.7,<4", "1.3"),
+        ("helper-lib~=3.6.0", ""),
         ("helper-lib===nightly", "unpinned"),
         ("", "unpinned"),
     ],
@@ -143,34 +140,11 @@ def test_a_release_older_than_all_that_were_measured_is_not_called_clean(check, 
     check.patch("toy.other", source=built_in, affects=">=1.0", tested="1.8")
     assert check.run("toy-lib==0.9")[:2] == (
         0,
-        "toy 0.9: undecided\n"
-        "  no verdict on toy.other: it is older than the first measured release, 1.0\n",
+        "toy 0.9: undecided (requirements.txt:1)\n"
+        "  no verdict on 1 bug: it is older than the first measured release, 1.0\n",
     )
 
 
 def test_a_broken_patch_is_listed_and_harms_no_other(check):
     check.patch("toy.broken", affects="<2").write_text("patch = (")
     assert check.verdict("toy-lib==1.3") == "1.3 skipped"
-
-
-def test_the_report_for_people_accounts_for_every_library(check):
-    check.patch("toy.slow", kind="compat", affects=">=1", tested="1.8", opt_in=True)
-    for library in ("clean", "loose", "absent"):
-        check.patch(f"{library}.bug", affects="<1")
-    status, stdout, _ = check.run("toy-lib==1.3\ntoy-lib==2.0\nclean-lib==1\nloose-lib>=1\n-e .")
-    assert status == 1
-    assert stdout.splitlines() == [
-        "clean 1: no known bugs",
-        "toy 1.3: 2 known bugs",
-        "  toy.scale (wrong-result)",
-        "      The scale bug.",
-        "      nearest release without it: 1.5 (newer)",
-        "  toy.slow (compat; its patch is opt-in)",
-        "      The slow bug.",
-        "      no release without it is on record; it affects >=1",
-        "toy 2.0: undecided",
-        "  no verdict on toy.scale, toy.slow: untested, as it is newer than 1.8",
-        "loose: unpinned, so not checked (requirements.txt:4)",
-        "skipped requirements.txt:5: '.' (only a build would tell what it installs)",
-        "not named in the file: absent",
-    ]

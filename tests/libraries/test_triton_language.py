@@ -15,7 +15,7 @@ SOFTMAX = """
 
     @triton.jit
     def kernel(address, A: tl.constexpr, B: tl.constexpr, C: tl.constexpr, DIM: tl.constexpr):
-        cells = address.to(tl.pointer_type(tl.float32)) + tl.arange(0, A * B * C)
+        cells = address.to(tl.int64).to(tl.pointer_type(tl.float32)) + tl.arange(0, A * B * C)
         result = tl.softmax(tl.reshape(tl.load(cells), (A, B, C)), dim=DIM)
         tl.store(cells, tl.reshape(result, (A * B * C,)))
 

@@ -32,7 +32,7 @@ patch = Patch(
 @patch.probe
 def picks_execute_from_several_stages(ffi: ModuleType) -> bool:
     source = patch.source(ffi, "_register_ffi" if hasattr(ffi, "_register_ffi") else "register_ffi")
-    if "stage" not in source or "prepare" not in str(getattr(ffi, "_CUTLASS_CALL_TARGETS", "")):
+    if "stage" not in source or "prepare" not in patch.source(ffi):
         raise CannotTell("the bridge knows no prepare stage")
     return "execute" in source  # The fixed code names no single stage.
 

@@ -20,7 +20,7 @@ import triton.language as tl
 @triton.jit
 def count(address, limit):
     for index in range(limit):
-        tl.store(address.to(tl.pointer_type(tl.int32)) + index, index)
+        tl.store(address.to(tl.int64).to(tl.pointer_type(tl.int32)) + index, index)
 
 
 def find_fault():

@@ -17,7 +17,9 @@ import triton.language as tl
 @triton.jit
 def rows(address):
     index = tl.arange(0, 2)
-    tile = address.to(tl.pointer_type(tl.float32)) + index[:, None] * 2 + index[None, :]
+    tile = (
+        address.to(tl.int64).to(tl.pointer_type(tl.float32)) + index[:, None] * 2 + index[None, :]
+    )
     tl.store(tile, tl.softmax(tl.load(tile), dim=1))
 
 

@@ -21,7 +21,7 @@ ROUNDS = 3
 WHEELS = 3
 PARSER = """
 import sys, time
-toml = __import__("tomllib" if sys.version_info >= (3, 11) else "tomli")
+toml = __import__("tomllib" if sys.version_info >= (3, 15) else "tomli")
 text = open(sys.argv[1], encoding="utf-8").read()
 start = time.process_time()
 toml.loads(text)

@@ -54,7 +54,7 @@ class Table:
 
 
 def parse_toml(path: str, text: str) -> Table:
-    if sys.version_info >= (3, 15):  # the first to read TOML 1.1, as uv and pixi do
+    if sys.version_info >= (3, 15):  # Before that, only tomli reads TOML 1.1, as uv does.
         import tomllib
     else:
         import tomli as tomllib

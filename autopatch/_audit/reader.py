@@ -16,7 +16,9 @@ from .text import read_text
 # The first line that is no comment tells the language.
 _FIRST_LINE = re.compile(r"^[ \t]*([^#\s].*)", re.M)
 _JSON = re.compile(r"""\{\s*["}]|\[\s*[{\]]""")
-_TOML = re.compile(r"""\[|["']?[\w.-]+["']?\s*=\s*["'[{]|(?:version|revision)\s*=\s*\d+\s*$""")
+_TOML = re.compile(
+    r"""\[|["']?[\w.-]+["']?\s*=\s*["'[{]|(?:version|revision)\s*=\s*\d+\s*(?:#|$)"""
+)
 _YAML = re.compile(r"""---|%YAML|["']?[\w-]+["']?\s*:(?:\s|$)""")
 # These names are TOML even when damaged. `requirements.lock` is not.
 _TOML_NAMES = (".toml", "uv.lock", "poetry.lock", "pdm.lock", "pipfile")
@@ -131,7 +133,9 @@ def _read_yaml(project: Project, path: str, text: str) -> None:
 def _read_requirements(project: Project, path: str, text: str) -> None:
     RequirementsReader(project).read(path, text)
     has_versions = any(each.version or each.range for each in project.dependencies)
-    has_bad_line = any(each.path == path for each in project.partly_read)
+    has_bad_line = any(
+        each.path == path and not each.text.startswith("#") for each in project.partly_read
+    )
     is_named_so = re.search("requirements|constraints", path, re.I)
     if has_bad_line and not has_versions and not is_named_so:
         # A word on a line of its own proves no requirements file.

@@ -50,6 +50,8 @@ class RequirementsReader:
                     self._project.errors += [] if has_failed else [str(error)]
                     self._project.partly_read.append(Text(path, line.line, line.line_number))
                     has_failed = True
+            elif "=" in line.line:  # a comment, perhaps on what is installed by other means
+                self._project.partly_read.append(Text(path, line.line, line.line_number))
         for number, (line, following) in enumerate(pairwise(lines), 2):
             if "#" in line and _CONTINUED_COMMENT.fullmatch(line) and following:
                 reason = "for pip it is part of the comment above, which ends in a backslash"

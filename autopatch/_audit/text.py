@@ -14,6 +14,7 @@ STDIN = "<stdin>"
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 # What pasting from a web page or a chat leaves behind, and the marks of files that were joined.
 _STRAY = {0xA0: " ", 0x200B: None, 0xFEFF: None}
+_CODE_FENCE = re.compile(r"^```[\w-]*[ \t]*$", re.M)
 
 
 def read_text(path: str) -> str:
@@ -31,5 +32,7 @@ def read_text(path: str) -> str:
         raise PinError(f"{path} holds NUL bytes: it is not text, or it mixes UTF-8 and UTF-16")
     if not text.isascii():
         text = text.translate(_STRAY)
+    if "```" in text:
+        text = _CODE_FENCE.sub("", text)
     # `copy` ends its output with Ctrl-Z.
     return _COLOUR_CODE.sub("", text.removesuffix("\x1a"))

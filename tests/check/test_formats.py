@@ -48,6 +48,7 @@ def test_the_content_tells_the_format_however_it_was_saved(check, kind):
     assert check.verdict(PINNED[kind], "download") == "1.3"
     windows = f"\n{PINNED[kind]}\n".replace("\n", " \r\n").encode("utf-16")
     assert check.verdict(windows, "download") == "1.3"
+    assert check.verdict(f"```text\n{PINNED[kind]}\n```\n", "download") == "1.3"
 
 
 @pytest.mark.parametrize("kind", PINNED)
@@ -143,6 +144,7 @@ def test_empty_input_does_not_pass(check, content):
             '[project]\ndependencies = ["toy-lib==1.6"]\n[tool.a]\ntoy-lib="1.3"',
             4,
         ),
+        ("requirements.txt", "other==1\n# toy-lib==1.3 comes with the image", 2),
         ("setup.cfg", "[options]\ntests_require = toy-lib==1.3", 2),
         ("environment.yml", "dependencies: [python]\npip: [toy-lib==1.3]", 2),
         ("list", "Package Version\na 1\ntoy-lib unknown", 3),
@@ -154,6 +156,6 @@ def test_a_mention_in_a_place_that_is_not_read_is_reported(check, name, content,
     assert note.endswith("(names toy, but is not read)")
 
 
-def test_a_comment_or_another_packages_name_is_no_mention(check):
-    content = '[project] # toy-lib==1.3\ndependencies = ["toy-lib-extras==1.3", "my-toy-lib==1.3"]'
+def test_a_word_in_a_comment_or_another_packages_name_is_no_mention(check):
+    content = '[project] # not toy-lib\ndependencies = ["toy-lib-extras==1.3", "my-toy-lib==1.3"]'
     assert check.verdict(content, "pyproject.toml") == ""

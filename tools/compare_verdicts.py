@@ -17,14 +17,14 @@ def main(library: str, release: str) -> int:
     rows = {row["id"]: row for row in json.load(sys.stdin)["patches"]}
     recorded = store.load(library)[release]
     differences = 0
-    for name in store.patch_names(library):
-        row, expected = rows[f"{library}.{name}"], recorded[name]["verdict"]
+    for patch_id, row in rows.items():
+        expected = recorded[patch_id.partition(".")[2]]["verdict"]
         if row["verdict"] == expected and expected not in ("broken", "unpatched"):
             print(f"{expected:<13}{row['id']}")
         else:
             print(f"{row['verdict']:<13}{row['id']}: EXPECTED {expected}. {row['detail']}")
             differences += 1
-    return 1 if differences else 0
+    return 1 if differences or not rows else 0
 
 
 if __name__ == "__main__":

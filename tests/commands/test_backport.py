@@ -172,6 +172,8 @@ def test_overlaps_and_built_in_patches_are_reported(box, small):
 def test_tests_inside_the_package(box, small):
     files = {
         "src/toylib/tests/__init__.py": "",
+        "src/toylib/sub/tests/__init__.py": "",
+        "src/toylib/sub/tests/test_b.py": "from ... import ops\ndef test_b(): assert ops.b()",
         "src/toylib/tests/data/a.txt": "A",
         "src/toylib/tests/test_a.py": "import pathlib\nfrom .. import ops\ndef test_a():\n"
         "    assert ops.a() == (pathlib.Path(__file__).parent / 'data/a.txt').read_text()",

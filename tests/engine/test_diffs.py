@@ -149,6 +149,7 @@ def mutate(lines, rng, count, label):
     return lines
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", [argparse, textwrap, difflib], ids=lambda each: each.__name__)
 def test_against_git_apply_on_random_edits_of_real_files(tmp_path, module):
     original = list(enumerate(inspect.getsource(module).splitlines(keepends=True)))

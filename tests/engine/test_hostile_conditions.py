@@ -208,6 +208,7 @@ def test_a_fork_inside_a_patched_import(toy):
     assert toy.output(SHOW).split() == [PATCHED, PATCHED]
 
 
+@pytest.mark.slow
 def test_200_processes_start_at_once_on_a_cold_cache(toy):
     for cache in toy.site.rglob("__pycache__"):
         shutil.rmtree(cache)

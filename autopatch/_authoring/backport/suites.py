@@ -50,7 +50,14 @@ def assemble(
                 files[needed] = read(needed)
                 unread += [needed] if needed.endswith(".py") else []
     moved = {path: _move(history, path, text) for path, text in files.items()}
-    return Suite(dict(moved.values()), [moved[path][0] for path in tests])
+    # Without these, pytest would import each of the package's test folders as the same `tests`.
+    packages = {
+        f"{folder.as_posix()}/__init__.py": ""
+        for path, (new_path, _) in moved.items()
+        if new_path != path
+        for folder in Path(new_path).parents[:-1]
+    }
+    return Suite(packages | dict(moved.values()), [moved[path][0] for path in tests])
 
 
 def _needed_by(path: str, text: str, known: set[str]) -> list[str]:

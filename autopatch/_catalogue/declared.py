@@ -102,7 +102,7 @@ def _parsed_fields(text: bytes) -> dict[str, Any] | None:
         for statement in ast.parse(text).body
         if isinstance(statement, ast.Assign)
         and isinstance(statement.value, ast.Call)
-        and ast.unparse(statement.value.func) in ("Patch", "autopatch.Patch")
+        and "Patch" in (getattr(statement.value.func, field, "") for field in ("id", "attr"))
     ]
     if len(calls) != 1 or _sets_a_field(text):
         return None

@@ -1,4 +1,4 @@
-"""cutlass_guard_cases.py faulty|healthy: trace each guarded operation with arguments of one kind."""
+"""cutlass_guard_cases.py faulty|healthy: trace each guarded operation with such arguments."""
 
 import sys
 from importlib.metadata import version

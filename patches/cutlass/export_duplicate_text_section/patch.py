@@ -9,9 +9,10 @@ executable in a copy of the bytes, and has that copy linked with JITLink. The po
 written while linking, so they need not stay writable. The file on disk never changes. Shared
 libraries, objects with one `.text`, and bytes that are not sound ELF reach the linker as they were.
 
-The crash itself was not reproduced, for want of an aarch64 machine: the reproducer checks what
-reaches the linker, and that the loaded function runs. On x86-64 with an H100, a repaired object
-launched its kernel and gave the right results.
+With the aarch64 build of 4.4.2 under qemu-user, 8 of 8 processes that loaded and called a function
+segfaulted without the patch. With it all 8 ran as far as reporting that there is no CUDA driver. On
+x86-64 with an H100, a repaired object launched its kernel and gave the right results. The
+reproducer checks what reaches the linker, so that it shows the fault on either processor.
 """
 
 from __future__ import annotations

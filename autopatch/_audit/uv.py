@@ -40,7 +40,7 @@ def members(root: Table) -> list[str]:
 def apply_settings(project: Project, document: Table, root: Table) -> None:
     """To the requirements of one member. Only the root's overrides and exclusions count."""
     uv = settings_of(root)
-    own_name = normalize(document.table("project").string("name"))
+    own = document.table("project")
     overrides, scoped = Project(), Project()
     for index, item in enumerate(uv.array("override-dependencies")):
         key = f"override-dependencies[{index}]"
@@ -48,7 +48,7 @@ def apply_settings(project: Project, document: Table, root: Table) -> None:
             add_requirement(overrides, item, uv.place("override-dependencies"))
             continue
         table = uv.child(key, item)
-        if _scope(table) == own_name:
+        if _is_about(table, own):
             add_list(scoped, table, "dependencies")
         elif document is root:
             # Another package's requirement, which holds beside the project's own.
@@ -62,23 +62,27 @@ def apply_settings(project: Project, document: Table, root: Table) -> None:
 
     if uv.values.get("no-sources") is not True:
         _apply_sources(project, [uv.table("sources"), settings_of(document).table("sources")])
-    excluded = _excluded(uv, own_name)
+    excluded = _excluded(uv, own)
     project.drop(excluded | never)
     project.dropped += [Dependency(name, uv.place("exclude-dependencies")) for name in excluded]
 
 
-def _excluded(uv: Table, own_name: str) -> set[str]:
+def _excluded(uv: Table, own: Table) -> set[str]:
     names: list[str] = []
     for index, item in enumerate(uv.array("exclude-dependencies")):
         if isinstance(item, str):
             names.append(item)
-        elif _scope(table := uv.child(f"exclude-dependencies[{index}]", item)) == own_name:
+        elif _is_about(table := uv.child(f"exclude-dependencies[{index}]", item), own):
             names += table.strings("dependencies")
     return set(map(normalize, names))
 
 
-def _scope(table: Table) -> str | None:
-    return normalize(table.table("package").string("name")) or None
+def _is_about(setting: Table, own: Table) -> bool:
+    """Whether the table form of a setting speaks of this project's own requirements."""
+    package = setting.table("package")
+    name, version = normalize(package.string("name")), package.string("version")
+    is_named = bool(name) and name == normalize(own.string("name"))
+    return is_named and version in ("", own.string("version") or version)
 
 
 def _apply_sources(project: Project, tables: list[Table]) -> None:

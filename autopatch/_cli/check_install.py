@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shlex
+import subprocess
 from importlib import metadata
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -31,6 +32,16 @@ def _source(direct_url: str) -> str | None:
         url = urlsplit(origin["url"])
     except (ValueError, KeyError):
         return None
+    if url.scheme == "file" and os.environ.get("PRE_COMMIT"):
+        # pre-commit installed this from a clone in its cache.
+        clone = url2pathname(url.path)
+        remote, commit = (
+            _git(clone, "remote", "get-url", "origin"),
+            _git(clone, "rev-parse", "HEAD"),
+        )
+        if remote and commit:
+            url = urlsplit(_as_url(remote))
+            origin = {"vcs_info": {"vcs": "git", "commit_id": commit}}
     # This goes into CI logs. The user of `ssh://git@host` is no secret, and is needed.
     if url.scheme.startswith("http"):
         url = url._replace(netloc=url.netloc.rpartition("@")[2], query="")
@@ -42,3 +53,17 @@ def _source(direct_url: str) -> str | None:
         return f"{url.geturl()}{subdirectory}"
     path = url2pathname(url.path)
     return path if os.path.exists(path) else None
+
+
+def _git(clone: str, *arguments: str) -> str:
+    try:
+        command = ["git", f"--git-dir={clone}/.git", *arguments]
+        return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+    except OSError:
+        return ""
+
+
+def _as_url(remote: str) -> str:
+    if "://" in remote:
+        return remote
+    return f"file://{remote}" if os.path.isabs(remote) else f"ssh://{remote.replace(':', '/', 1)}"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import venv
 from pathlib import Path
 
@@ -175,6 +176,20 @@ def test_the_install_command_names_where_this_copy_came_from(
         check.write("autopatch-1.dist-info/direct_url.json", json.dumps(origin))
     monkeypatch.syspath_prepend(tmp_path)
     assert check_install.install_command() == command
+
+
+def test_under_pre_commit_the_install_command_names_the_repository(check, monkeypatch, tmp_path):
+    git = ["git", "-C", "clone", "-c", "user.name=a", "-c", "user.email=a@example.org"]
+    origin = {"url": (tmp_path / "clone").as_uri(), "dir_info": {}}
+    check.write("autopatch-1.dist-info/direct_url.json", json.dumps(origin))
+    check.write("autopatch-1.dist-info/METADATA", "Name: autopatch\nVersion: 1\n")
+    Path("clone").mkdir()
+    for words in ("init", "commit --allow-empty -m a", "remote add origin git@example.org:a/b"):
+        subprocess.run([*git, *words.split()], check=True, capture_output=True)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    command = check_install.install_command()
+    assert re.fullmatch(r"pip install git\+ssh://git@example.org/a/b@[0-9a-f]{40,}", command)
 
 
 def test_the_pre_commit_hook_runs_check_on_dependency_files():

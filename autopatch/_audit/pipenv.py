@@ -24,5 +24,6 @@ def read_pipfile(project: Project, document: Table) -> None:
         group = "" if category in ("packages", "default") else category
         for name, value in table.values.items():
             place = table.place(name)
-            mention = Dependency(checked_name(name, place), place, group=group)
+            without_extras = name.partition("[")[0]
+            mention = Dependency(checked_name(without_extras, place), place, group=group)
             add_keyed(project, mention, value, table, name)

@@ -8,6 +8,7 @@ PIXI = '[workspace]\nchannels = ["conda-forge"]\n'
 PINNED = {
     "Pipfile": '[[source]]\nname="pypi"\n[packages]\ntoy-lib="==1.3"\nother="*"',
     "Pipfile category": '[packages]\n[gpu]\ntoy_lib = {version = "==1.3", extras = ["a"]}',
+    "Pipfile extras": '[packages]\n"toy-lib[a]" = "==1.3"',
     "Pipfile wheel": f'[dev-packages]\ntoy-lib = {{file = "{WHEEL}"}}',
     "Pipfile.lock": '{\n "_meta": {},\n "default": {"toy-lib": {"version": "==1.3"}}\n}',
     "environment": "name: a\ndependencies:\n  - python=3.11\n  - conda-forge::toy-lib==1.3\n",

@@ -25,7 +25,8 @@ INTRODUCTION = """\
 too. An opt-in patch is applied only when `AUTOPATCH_ENABLE` names it. *Fixed in* is the first
 published release measured clean after the last affected one. *Confirmed* counts the environments in
 which the reproducer failed with the patch off and passed with it on; "CPU" means x86-64 Linux with
-no GPU. [Testing](testing.md) has the method.
+no GPU. [Testing](testing.md) has the method, and [Libraries](libraries.md) the limits, and the bugs
+that were left out, with the reasons.
 """
 
 

@@ -8,15 +8,19 @@ SEP: str = _bootstrap._bootstrap_external.path_sep
 names_in = _list
 system = _system
 _READING = _system.O_RDONLY | getattr(_system, "O_BINARY", 0)
-_CHUNK = 1 << 16
+_SMALL, _CHUNK = 1 << 14, 1 << 20
 _KIND, _FOLDER, _FILE = 0o170000, 0o040000, 0o100000
 
 
 def read(path: str, most: int = -1) -> bytes:
+    """A regular file, or its first `most` bytes if that is a large number."""
     # Not open(), whose file object costs more than reading a small file does.
     file = _system.open(path, _READING)
     try:
-        chunks: list[bytes] = []
+        first: bytes = _system.read(file, _SMALL)
+        if len(first) < _SMALL:
+            return first
+        chunks, most = [first], most - _SMALL
         while most and (chunk := _system.read(file, _CHUNK if most < 0 else min(most, _CHUNK))):
             chunks.append(chunk)
             most -= len(chunk)

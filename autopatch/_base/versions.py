@@ -115,7 +115,10 @@ class Specifier:
     def admits(self, version: Version) -> bool:
         """Whether a final release matches."""
         if version not in self._answers:
-            self._answers[version] = all(_holds(*clause, version) for clause in self.clauses)
+            holds = True
+            for operator, bound in self.clauses:
+                holds = holds and _holds(operator, bound, version)
+            self._answers[version] = holds
         return self._answers[version]
 
     def names(self, version: Version) -> bool:
@@ -137,17 +140,16 @@ def specifier_of(text: str) -> Specifier:
 
 
 def _read_clause(clause: str) -> tuple[str, Version]:
-    for operator in _OPERATORS:
-        if clause.startswith(operator):
-            bound = clause[len(operator) :]
-            if operator in ("==", "!=") and bound.endswith(".*"):
-                prefix = version_of(bound[:-2])
-                if prefix.is_final and not prefix.is_post and "+" not in bound:
-                    return operator + "*", prefix
-                break
-            version = version_of(bound)
-            if operator != "~=" or len(version.release) > 1:
-                return operator, version
+    bound = clause.lstrip("=!<>~")
+    operator = clause[: len(clause) - len(bound)]
+    if operator in ("==", "!=") and bound.endswith(".*"):
+        prefix = version_of(bound[:-2])
+        if prefix.is_final and not prefix.is_post and "+" not in bound:
+            return operator + "*", prefix
+    elif operator in _OPERATORS:
+        version = version_of(bound)
+        if operator != "~=" or len(version.release) > 1:
+            return operator, version
     raise ValueError(f"{clause!r} is not a PEP 440 specifier, such as '>=1.2' or '==1.7'")
 
 

@@ -91,7 +91,9 @@ def _filled(value: Any, pieces: list[str]) -> Any:
 
 def _sets_a_field(text: bytes) -> bool:
     """As in `patch.opt_in = False`."""
-    return any(rest[:20].partition(b" =")[0] in _FIELDS for rest in text.split(b"\npatch.")[1:])
+    return b"\npatch." in text and any(
+        rest[:20].partition(b" =")[0] in _FIELDS for rest in text.split(b"\npatch.")[1:]
+    )
 
 
 def _parsed_fields(text: bytes) -> dict[str, Any] | None:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import os
+
 from .. import _bootstrap, _list, _system
 
 SEP: str = _bootstrap._bootstrap_external.path_sep
 names_in = _list
 system = _system
+# Imported now: `absolute` runs while any module loads, `os` itself included.
+_normalize = os.path.normpath
 _READING = _system.O_RDONLY | getattr(_system, "O_BINARY", 0)
 _SMALL, _CHUNK = 1 << 14, 1 << 20
 _KIND, _FOLDER, _FILE = 0o170000, 0o040000, 0o100000
@@ -80,11 +84,9 @@ def absolute(path: str) -> str:
             path = f"{_system.getcwd()}{SEP}{path}"
         except OSError:
             return path
-    if "/." not in path and "//" not in path and path[-1] != "/" and SEP == "/":
-        return path
-    import os
-
-    return os.path.normpath(path)
+    if "./" in path or "//" in path or path[-1] in "./" or SEP != "/":
+        return _normalize(path)
+    return path
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -29,6 +29,8 @@ def notice(spec: ModuleSpec) -> None:
 
 
 def _is_watched(spec: ModuleSpec) -> bool:
+    if not isinstance(spec.name, str):
+        return False
     if spec.name in _watched or spec.name.partition(".")[0] in _watched_loosely:
         return True
     if not (isinstance(spec.origin, str) and disk.SEP in spec.origin):

@@ -325,6 +325,19 @@ def test_after_file_patches_each_copy_under_any_name(box):
     assert box.output(code).split() == ["True", "True", "False", "False", "False"]
 
 
+def test_importing_os_afresh_while_files_are_watched(box):
+    box.toylib()
+    box.patch(body=BACK_END)
+    code = """
+        import sys, toylib
+        sys.path.insert(0, sys.modules.pop("os").__file__.removesuffix("os.py") + "./")
+        sys.meta_path.insert(0, sys.modules["_frozen_importlib_external"].PathFinder)
+        import os
+        print(os.sep)
+    """
+    assert box.output(code) == "/"
+
+
 def test_a_file_run_by_its_location_is_patched(box):
     box.toylib(**{"hopper/ops/mm": "GUARDED = False"})
     box.patch(body=BACK_END)

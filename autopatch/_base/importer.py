@@ -21,7 +21,8 @@ _external = _bootstrap._bootstrap_external
 _Loader = _external.SourceFileLoader
 _MOST_PYC_BYTES = 1 << 16
 _PYC_HEADER = _external.MAGIC_NUMBER + bytes(4)
-_PYC = f".{_sys.implementation.cache_tag}{f'.opt-{_sys.flags.optimize}' * bool(_sys.flags.optimize)}.pyc"
+_OPTIMIZED = f".opt-{_sys.flags.optimize}" if _sys.flags.optimize else ""
+_PYC = f".{_sys.implementation.cache_tag}{_OPTIMIZED}.pyc"
 _real_import = __builtins__["__import__"]  # type: ignore[index]
 _modules: "dict[str, Any]" = {"autopatch": root}
 # The statement needs only the name at run time, and the real module costs as much as two of ours.
@@ -53,7 +54,7 @@ def _execute(name: str, package: "Any", leaf: str) -> "Any":
 
 
 def code_of(module: "Any") -> "Any":
-    """From a current `.pyc` by the short way, at a fifth of the loader's cost. Else by the loader."""
+    """From a current `.pyc` by the short way, which costs less than the loader's."""
     folder, _, name = module.__file__[: -len(".py")].rpartition("/")
     try:
         status = _system.stat(module.__file__)

@@ -55,7 +55,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     add_jobs(parser, _MOST_JOBS)
     add("--json", action="store_true", help="print JSON")
-    options = parser.parse_intermixed_args(argv)
+    options: argparse.Namespace = parser.parse_intermixed_args(argv)
     if options.take_unproved and not (options.commits and options.into):
         parser.error("--take-unproved needs --into, and commits that are named")
     return options

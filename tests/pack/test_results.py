@@ -70,7 +70,7 @@ def test_the_command_prints_one_line_and_loads_no_engine(work):
     assert done.returncode == 0
     assert done.stdout == f"4 modules, 1 empty, 1 missing; gfx1101, switches '{SWITCHES}'\n"
     ours = {name.split(".")[1] for name in done.stderr.split() if name.startswith("autopatch.")}
-    assert ours == {"_cli", "_elf", "pack"}
+    assert ours == {"_base", "_cli", "elf", "pack"}
     assert comparable(work.out) == expected()
 
 

@@ -48,7 +48,7 @@ def lend(spec: ModuleSpec, execute: Execute, launch: Launch | None = None) -> bo
 class LentLoader:
     """Passes for the real loader, and puts it back before the module's first line runs."""
 
-    __slots__ = ("_execute", "_holder", "_launch", "_loader", "_spec")
+    __slots__ = ("_execute", "_holder", "_launch", "_loader", "_spec", "exec_module")
 
     def __init__(
         self, spec: ModuleSpec, holder: Any, execute: Execute, launch: Launch | None
@@ -58,22 +58,32 @@ class LentLoader:
         self._loader = holder.loader
         self._execute = execute
         self._launch = launch
+        # Other hooks assign a wrapper of it. That stays here: on the real loader it would loop.
+        self.exec_module = self._exec_module
 
     @hidden
-    def exec_module(self, module: Any) -> None:
+    def _exec_module(self, module: Any) -> None:
         self._step_aside()
         if getattr(module, "__dict__", {}).get("__loader__") is self:
             module.__loader__ = self._loader
         self._execute(self._spec, module, self._loader)
 
-    @hidden
-    def get_code(self, name: str) -> CodeType | None:
+    @property
+    def get_code(self) -> Callable[[str], CodeType | None]:
         """`python -m` runs this code itself, and never calls `exec_module`."""
-        if self._launch and sys._getframe(1).f_globals.get("__name__") == "runpy":
+        # Taken now, since the caller may go on to put its wrapper of ours on the real loader.
+        real: Callable[[str], CodeType | None] = self._loader.get_code
+        if not (launch := self._launch):
+            return real
+
+        @hidden
+        def get_code(name: str) -> CodeType | None:
+            if sys._getframe(1).f_globals.get("__name__") != "runpy":
+                return real(name)
             self._step_aside()
-            return self._launch(self._spec, self._loader)
-        code: CodeType | None = self._loader.get_code(name)
-        return code
+            return launch(self._spec, self._loader)
+
+        return get_code
 
     def _step_aside(self) -> None:
         for holder in (self._holder, self._spec):
@@ -92,6 +102,12 @@ class LentLoader:
             object.__setattr__(self, name, value)
         else:
             setattr(self._loader, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        if name == "exec_module":
+            self.exec_module = self._exec_module
+        else:
+            delattr(self._loader, name)
 
     def __eq__(self, other: object) -> bool:
         return bool(self._loader == (other._loader if type(other) is LentLoader else other))

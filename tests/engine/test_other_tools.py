@@ -150,3 +150,26 @@ def test_reading_metadata_leaves_the_process_as_it_was(box):
         print(sys.meta_path == finders, type(importlib.metadata.distribution("toylib")).__module__)
     """
     assert box.output(code).split() == [PATCHED, "True", "importlib.metadata"]
+
+
+@pytest.mark.parametrize("method", ["exec_module", "get_code", "create_module"])
+def test_a_hook_that_wraps_a_method_of_the_loader_in_place(fixed, method):
+    code = f"""
+    import importlib.util, sys
+    class Finder:
+        busy = False
+        def find_spec(self, name, path, target=None):
+            if self.busy or not name.startswith("toylib"):
+                return None
+            self.busy = True
+            spec = importlib.util.find_spec(name)
+            self.busy = False
+            inner = spec.loader.{method}
+            spec.loader.{method} = lambda argument: seen.append(name) or inner(argument)
+            return spec
+    seen = []
+    sys.meta_path.insert(0, Finder())
+    {SHOW}
+    print(seen.count("toylib"))
+    """
+    assert fixed.output(code).split() == [PATCHED, "1"]

@@ -176,6 +176,7 @@ def wrap(
     name: str,
     replacement: Callable[..., Any],
     guard: Callable[..., object] | None,
+    is_bound: bool,
 ) -> None:
     slot = wrappable_slot(owner, name)
     attribute = slot.inherited if slot.top is ABSENT else slot.top
@@ -188,7 +189,7 @@ def wrap(
         and below.journal.patch_id > journal.patch_id
     ):
         position -= 1
-    layer = Layer(replacement, guard, journal.patch_id)
+    layer = Layer(replacement, guard, journal.patch_id, is_bound)
     add_layer(slot, journal, journal.meter.metered(layer) if journal.meter else layer, position)
 
 

@@ -87,15 +87,16 @@ class Changer:
         changes.put(changes.ItemSlot, self._journal, table, key, value)
 
     def wrap(
-        self, owner: Any, name: str, when: Guard | None = None
+        self, owner: Any, name: str, when: Guard | None = None, *, bound: bool = False
     ) -> Callable[[Function], Function]:
         """Send calls of `owner.name` through `function(original, *args, **kwargs)`.
 
-        With `when`, only the calls for which `when(*args, **kwargs)` is true.
+        With `when`, only the calls for which `when(*args, **kwargs)` is true. `bound` makes that
+        cheaper, by letting both get the arguments by position and with the defaults filled in.
         """
 
         def decorate(replacement: Function) -> Function:
-            changes.wrap(self._journal, owner, name, replacement, when)
+            changes.wrap(self._journal, owner, name, replacement, when, bound)
             return replacement
 
         return decorate

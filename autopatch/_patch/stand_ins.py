@@ -30,12 +30,17 @@ class Layer:
     """What a stand-in calls. It is looked up at each call, so copies follow a rollback."""
 
     def __init__(
-        self, replacement: Callable[..., Any], guard: Callable[..., object] | None, patch_id: str
+        self,
+        replacement: Callable[..., Any],
+        guard: Callable[..., object] | None,
+        patch_id: str,
+        is_bound: bool = False,
     ) -> None:
         original: Any = None
         self.written = replacement  # by the patch's author
         self.guard = guard
         self.patch_id = patch_id
+        self.is_bound = is_bound
 
         def call(*args: Any, **kwargs: Any) -> Any:
             return replacement(original, *args, **kwargs)
@@ -71,7 +76,8 @@ class Layer:
         self._cells["original"].cell_contents = function
 
     def copy(self) -> Layer:
-        layer = Layer(self._cells["replacement"].cell_contents, self.guard, self.patch_id)
+        replacement = self._cells["replacement"].cell_contents
+        layer = Layer(replacement, self.guard, self.patch_id, self.is_bound)
         layer.written = self.written
         return layer
 
@@ -133,13 +139,19 @@ def _is_cached_property(attribute: object) -> bool:
 
 def _plain_function(original: Any, layer: Layer) -> Any:
     call: Any = layer.call
+    code = call.__code__
     if original.__code__.co_flags & _SUSPENDS:
         from .suspending import of_same_kind
 
         call = of_same_kind(original, call)
+        code = call.__code__
+    elif layer.is_bound and layer.guard:
+        from .bound_calls import code_with_parameters
+
+        code = code_with_parameters(original.__code__, code)
     # Its own code object, since torch.compile caches by code. The original's globals, since
     # typing.get_type_hints resolves string annotations there.
-    code = call.__code__.replace(co_name=original.__code__.co_name)
+    code = code.replace(co_name=original.__code__.co_name)
     function = Function(code, original.__globals__, None, None, call.__closure__)
     for attribute in _COPIED:
         if hasattr(original, attribute):

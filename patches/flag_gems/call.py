@@ -38,7 +38,6 @@ class Call:
         self.original = original
         self.parameters = parameters
         self.values = [*args, *(kwargs.get(each.name, each.default) for each in rest)]
-        self.omitted = {each.name for each in rest} - kwargs.keys()
         known = {each.name for each in rest}
         self.unknown = {name: value for name, value in kwargs.items() if name not in known}
 

@@ -46,7 +46,8 @@ def _hook(patch: Patch, rows: Table) -> Callable[[ModuleType], None]:
             if function is not None and function.__module__ == module.__name__:
                 parameters = parameters_of(function)
                 replacement = functools.partial(_apply, remedy, parameters)
-                patch.wrap(module, name, when=guard_for(test, parameters))(replacement)
+                guard = guard_for(test, parameters)
+                patch.wrap(module, name, when=guard, bound=True)(replacement)
 
     return wrap_operators
 

@@ -84,15 +84,16 @@ def _run(name: str, call: Call) -> Any:
 def _as_torch_takes_them(declared: list[Any], call: Call) -> tuple[list[Any], dict[str, Any], Any]:
     """The positional and keyword arguments, and an `out` that only FlagGems' function has."""
     positional = [each for each in declared if not each.kwarg_only]
-    keywords = {each.name for each in declared if each.kwarg_only}
+    keywords = {each.name: each for each in declared if each.kwarg_only}
     args, kwargs, out = [], {}, None
     for place, (parameter, value) in enumerate(zip(call.parameters, call.values, strict=False)):
+        # Of FlagGems' defaults only a float, the `eps` of `rms_norm`, differs from torch's.
+        missing = value is None or (value is parameter.default and isinstance(value, float))
         if place < len(positional):
-            missing = value is None or parameter.name in call.omitted
             use_default = missing and positional[place].has_default_value()
             args.append(positional[place].default_value if use_default else value)
         elif parameter.name in keywords:
-            if parameter.name not in call.omitted:
+            if not (missing and keywords[parameter.name].has_default_value()):
                 kwargs[parameter.name] = value
         elif parameter.name == "out":
             out = value

@@ -60,8 +60,11 @@ def test_defaults_and_kinds_are_kept(module, patch):
     assert asyncio.run(drive()) == [2, 2, "sent", "caught", []]
 
 
-def test_a_guard_chooses_the_calls_at_the_cost_of_one_call(module, patch):
-    patch.wrap(module, "plain", when=lambda x: x < 0)(lambda original, x: "fixed")
+@pytest.mark.parametrize("bound", [False, True])
+def test_a_guard_chooses_the_calls_at_the_cost_of_one_call(module, patch, bound):
+    patch.wrap(module, "plain", when=lambda x, y=0, z=0: x < 0, bound=bound)(
+        lambda original, x, y=0, z=0: "fixed"
+    )
     copied, calls = module.plain, []
     sys.setprofile(lambda frame, event, _: event == "call" and calls.append(frame.f_code.co_name))
     healthy = copied(1)
@@ -71,8 +74,35 @@ def test_a_guard_chooses_the_calls_at_the_cost_of_one_call(module, patch):
     assert copied(-1) == -1
 
 
-def test_a_guard_that_raises_fails_no_call(module, patch):
-    patch.wrap(module, "plain", when=lambda x: x.missing)(lambda original, x: "fixed")
+@pytest.mark.parametrize(
+    ("parameters", "args", "kwargs", "seen"),
+    [
+        ("x, y=2, *, z=3", (), {"x": 1}, ((1, 2), {"z": 3})),
+        ("x, /, *rest, z=3, **more", (1, 5), {"x": 7}, ((1, 5), {"z": 3, "x": 7})),
+        ("*rest", (1,), {}, ((1,), {})),
+        ("", (), {}, ((), {})),
+        ("original, result=2", (), {"original": 1}, ((), {"original": 1})),
+    ],
+)
+def test_a_bound_wrap_fills_in_defaults(module, patch, parameters, args, kwargs, seen):
+    exec(f"def function({parameters}): return locals()", vars(module))
+    unpatched, guarded, meets_bug = module.function, [], False
+
+    def guard(*args, **kwargs):
+        guarded.append((args, kwargs))
+        return meets_bug
+
+    patch.wrap(module, "function", when=guard, bound=True)(lambda _, /, *a, **k: (a, k))
+    assert module.function(*args, **kwargs) == unpatched(*args, **kwargs)
+    meets_bug = True
+    assert [module.function(*args, **kwargs)] * 2 == guarded == [seen] * 2
+    assert inspect.signature(module.function) == inspect.signature(unpatched)
+
+
+@pytest.mark.parametrize("bound", [False, True])
+def test_a_guard_that_raises_fails_no_call(module, patch, bound):
+    patch.id = f"toy.bound_{bound}"
+    patch.wrap(module, "plain", when=lambda x: x.missing, bound=bound)(lambda original, x: "fixed")
     with pytest.raises(TypeError, match=r"plain\(\) missing"):
         module.plain()
     with pytest.warns(AutopatchWarning, match="went unpatched") as caught:

@@ -61,6 +61,17 @@ for kernel, so_far in {
     edit("argmin", kernel, "tl.min(", "_nan.locate_min(")
     edit("argmin", kernel, f"local_min < {so_far}", f"_nan.below(local_min, {so_far})")
 
+
+def with_fewer_long_rows(heuristics: dict[str, Any]) -> dict[str, Any]:
+    """`locate_min` holds a tile for two passes, and eight long rows don't fit the registers."""
+    return heuristics | {"BLOCK_M": lambda at: 2 if at["N"] > 2048 else heuristics["BLOCK_M"](at)}
+
+
+TILE = 'runtime.get_heuristic_config("argmin")'
+edit(
+    "argmin", "argmin_kernel_opt_k1", TILE, f"_rows({TILE})", names={"_rows": with_fewer_long_rows}
+)
+
 # These two kernels repeat their lines for one tile and for many, so some anchors are indented.
 INNER, OUTER, LOOP = "argmax_kernel_inner", "argmax_kernel_non_inner", " " * 12
 for kernel in INNER, OUTER:

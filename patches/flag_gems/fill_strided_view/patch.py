@@ -37,7 +37,7 @@ def fill_ignores_strides(module: ModuleType) -> bool:
 @patch.after_file(*hopper_files.targets("fill"))
 def fix(module: ModuleType) -> None:
     for name in "fill_scalar_", "fill_tensor_":
-        patch.wrap(module, name, when=has_gaps)(fill_in_place)
+        patch.wrap(module, name, when=has_gaps, bound=True)(fill_in_place)
     for name in "fill_scalar_out", "fill_tensor_out":
         if hasattr(module, name):
             patch.wrap(module, name, when=out_has_gaps)(fill_out)

@@ -28,11 +28,10 @@ def the_mask_must_fit_the_input(module: ModuleType) -> bool:
 
 
 def is_outgrown(first: Any, other: Any) -> bool:
-    shape, others = first.shape, other.shape
-    if len(others) > len(shape):
-        return True
-    if 1 not in shape:
-        return False
+    return other.ndim > first.ndim or (1 in first.shape and stretches(first.shape, other.shape))
+
+
+def stretches(shape: Any, others: Any) -> bool:
     return any(size == 1 != wanted for size, wanted in zip(shape[::-1], others[::-1], strict=False))
 
 

@@ -40,7 +40,7 @@ def fix(module: ModuleType) -> None:
     def defeats_tma(a: Any, b: Any, c: Any, M: int, N: int, K: int, *_: Any, **__: Any) -> bool:
         return (is_expanded(a) or is_expanded(b)) and hopper_mm.takes_tma_kernel(module, a, b, N, K)
 
-    @patch.wrap(module, "general_mm", when=defeats_tma)
+    @patch.wrap(module, "general_mm", when=defeats_tma, bound=True)
     def general_mm(original: Any, a: Any, b: Any, *rest: Any, **options: Any) -> Any:
         a, b = (layout.row_major_copy(each) if is_expanded(each) else each for each in (a, b))
         return original(a, b, *rest, **options)

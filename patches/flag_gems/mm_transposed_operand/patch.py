@@ -46,7 +46,7 @@ def fix(module: ModuleType) -> None:
             return False
         return not hopper_mm.takes_tma_kernel(module, a, b, N, K) and has_whole_tiles(M, N, K)
 
-    @patch.wrap(module, "general_mm", when=is_misread)
+    @patch.wrap(module, "general_mm", when=is_misread, bound=True)
     def general_mm(original: Any, a: Any, b: Any, c: Any, *rest: Any, **options: Any) -> Any:
         operands = a.contiguous(), b.contiguous()
         return hopper_mm.product(original, *operands, c, c.is_contiguous(), *rest, **options)

@@ -56,7 +56,7 @@ def fix(module: ModuleType) -> None:
         # An `out` of another shape is the caller's mistake, which a copy must not disguise.
         return c.shape == (M, N) and not all(which_fit(a, b, c, M, N, K))
 
-    @patch.wrap(module, "general_mm", when=is_unaligned)
+    @patch.wrap(module, "general_mm", when=is_unaligned, bound=True)
     def general_mm(original: Any, a: Any, b: Any, c: Any, *rest: Any, **options: Any) -> Any:
         if 0 in rest[:3]:
             return layout.store(c, c.new_zeros(()))

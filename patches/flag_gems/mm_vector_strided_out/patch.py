@@ -40,6 +40,6 @@ def has_strided_result(a: Any, b: Any, c: Any, *_: Any, **__: Any) -> bool:
 
 @patch.after_file(hopper_mm.FILE)
 def fix(module: ModuleType) -> None:
-    @patch.wrap(module, "gemv_mm", when=has_strided_result)
+    @patch.wrap(module, "gemv_mm", when=has_strided_result, bound=True)
     def gemv_mm(original: Any, a: Any, b: Any, c: Any, *rest: Any, **options: Any) -> Any:
         return hopper_mm.product(original, a, b, c, False, *rest, **options)

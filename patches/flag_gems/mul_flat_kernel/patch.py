@@ -53,7 +53,7 @@ def is_not_flat(x: Tensor, y: Tensor) -> bool:
 
 @patch.after_file(*hopper_files.targets("mul"))
 def fix(module: ModuleType) -> None:
-    @patch.wrap(module, "mul_all_real_func", when=is_not_flat)
+    @patch.wrap(module, "mul_all_real_func", when=is_not_flat, bound=True)
     def multiply(original: Callable[..., Tensor], x: Tensor, y: Tensor) -> Tensor:
         dtype = module.torch.promote_types(x.dtype, y.dtype)
         if dtype not in (x.dtype, y.dtype):

@@ -44,5 +44,5 @@ def is_not_flat(A: Any) -> bool:
 def fix(module: ModuleType) -> None:
     # As an attribute, flag_gems.ops.sqrt is the function.
     generic = importlib.import_module("flag_gems.ops.sqrt")
-    patch.wrap(module, "sqrt", when=is_not_flat)(lambda original, A: generic.sqrt(A))
-    patch.wrap(module, "sqrt_", when=is_not_flat)(lambda original, A: generic.sqrt_(A))
+    patch.wrap(module, "sqrt", when=is_not_flat, bound=True)(lambda original, A: generic.sqrt(A))
+    patch.wrap(module, "sqrt_", when=is_not_flat, bound=True)(lambda original, A: generic.sqrt_(A))

@@ -20,14 +20,17 @@ Remedy = Callable[[Call], Any]
 Table = Mapping[str, tuple[Test, Remedy]]
 
 
-def fix(patch: Patch, table: Table, folder: str = "ops") -> None:
-    """A row is named "file.function". It covers the generic file and each back end's own copy."""
+def fix(patch: Patch, table: Table, folder: str = "ops", fits_signature: bool = True) -> None:
+    """A row is named "file.function". It covers the generic file and each back end's own copy.
+
+    `fits_signature` is false where torch passes more or fewer arguments than the function takes.
+    """
     files: dict[str, dict[str, tuple[Test, Remedy]]] = {}
     for key, row in table.items():
         file, _, function = key.partition(".")
         files.setdefault(file, {})[function] = row
     for file, rows in files.items():
-        patch.after_file(f"{folder}/{file}.py", optional=True)(_hook(patch, rows))
+        patch.after_file(f"{folder}/{file}.py", optional=True)(_hook(patch, rows, fits_signature))
 
 
 def watch(patch: Patch, tests: Mapping[str, Test]) -> None:
@@ -37,7 +40,7 @@ def watch(patch: Patch, tests: Mapping[str, Test]) -> None:
         patch.after(f"flag_gems.ops.{file}", optional=True)(_watcher(patch, function, test))
 
 
-def _hook(patch: Patch, rows: Table) -> Callable[[ModuleType], None]:
+def _hook(patch: Patch, rows: Table, bound: bool) -> Callable[[ModuleType], None]:
     def wrap_operators(module: ModuleType) -> None:
         torch_kernels.remember()
         for name, (test, remedy) in rows.items():
@@ -47,7 +50,7 @@ def _hook(patch: Patch, rows: Table) -> Callable[[ModuleType], None]:
                 parameters = parameters_of(function)
                 replacement = functools.partial(_apply, remedy, parameters)
                 guard = guard_for(test, parameters)
-                patch.wrap(module, name, when=guard, bound=True)(replacement)
+                patch.wrap(module, name, when=guard, bound=bound)(replacement)
 
     return wrap_operators
 

@@ -145,7 +145,6 @@ operators.fix(
             lambda x, pad, mode: mode == "circular" and min(pad, default=0) < 0,
             by_torch("pad"),
         ),
-        "rms_norm.rms_norm": (lambda x, shape, weight: weight is None, by_torch("rms_norm")),
         "rms_norm.rms_norm_backward": (
             lambda grad, x, scale, shape: len(shape) > 1,
             with_shaped_weight_gradient,
@@ -159,11 +158,18 @@ operators.fix(
             by_torch("unique_consecutive"),
         ),
         "var.var": (lambda x, dim: dim is True or (dim is not None and not dim), var_of_all),
+        "var_mean.var_mean": (lambda x, dim: dim in ([], ()), var_of_all),
+        "zeros_like.zeros_like": (is_unlike, by_torch("zeros_like")),
+    },
+)
+operators.fix(
+    patch,
+    {
+        "rms_norm.rms_norm": (lambda x, shape, weight: weight is None, by_torch("rms_norm")),
         "var.var_dim": (
             lambda x, dim, unbiased: isinstance(unbiased, bool),
             lambda call: call.run({2: int(call[2])}),
         ),
-        "var_mean.var_mean": (lambda x, dim: dim in ([], ()), var_of_all),
-        "zeros_like.zeros_like": (is_unlike, by_torch("zeros_like")),
     },
+    fits_signature=False,
 )

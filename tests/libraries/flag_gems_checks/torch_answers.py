@@ -205,6 +205,13 @@ class TestArguments:
         agrees(torch.var, numbers(3, 5)[:, :2], False)
         agrees(torch.var, numbers(3, 5), 1, False, True)
 
+    def test_torch_may_pass_more_or_fewer_arguments_than_are_declared(self):
+        x = numbers(3, 5)
+        assert torch.equal(gems.rms_norm(x, [5]), F.rms_norm(x, [5]))
+        # `var`'s own kernel doesn't run in the interpreter, and this input goes to torch's.
+        empty = x[:0]
+        assert gems.var_dim(empty, [1], False, True).shape == torch.var(empty, 1, False, True).shape
+
     def test_zeros_like_takes_a_memory_format(self):
         x = numbers(3, 5).t()
         agrees(lambda: torch.zeros_like(x, memory_format=torch.contiguous_format).stride())

@@ -29,7 +29,7 @@ def main(argv: list[str]) -> int:
     with stdout_reserved():
         records = survey.selection_of(entry.library).records
     record = next(record for record in records if record.entry.id == entry.id)
-    patch = record.declaration or declared(entry)
+    patch = entry.completed(record.declaration) if record.declaration else declared(entry)
     facts: list[tuple[str, str | None]] = []
     if patch:
         facts += [

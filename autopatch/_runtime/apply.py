@@ -28,6 +28,8 @@ def claim(waiter: object, execution: object) -> bool:
 
 def hooks_for(spec: ModuleSpec, whens: tuple[str, ...]) -> list[tuple[Record, Hook]]:
     name = spec.name
+    if state.awaited.isdisjoint([(when, target) for when in whens for target in (name, "")]):
+        return []
     return [
         (record, hook)
         for record in state.active_records()

@@ -26,6 +26,8 @@ _said: set[str] = set()
 def watch(record: Record) -> None:
     """Before the selection is published, so that no other thread gets past it."""
     for hook in record.hooks:
+        for target in ("",) if hook.file_suffixes else hook.targets:
+            state.awaited.add((hook.when, target))
         _watched_loosely.update(hook.file_suffixes)
         _watched.update(() if hook.file_suffixes else hook.targets)
     if record.edit_modules and not record.anchors_are_checked:

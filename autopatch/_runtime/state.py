@@ -19,6 +19,8 @@ callbacks: dict[str, list[Callable[[Any], object]]] = {}
 # Modules that we have seen being made: those whose body has yet to start, and to end.
 unstarted: set[str] = set()
 unfinished: set[str] = set()
+# The kind of each hook, with each of its targets. It saves asking every patch about every module.
+awaited: set[tuple[str, str]] = set()
 # For each file that a patch may edit, its module's full name. It may be imported under another.
 edited_files: dict[str, str] = {}
 new_modules: set[str] = set()  # that a patch may edit, and that have no file

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._base import versions
 from .._base.report import describe
-from .._catalogue import patch_files
+from .._catalogue import declared, patch_files
 from .installed import UNKNOWN
 from .record import Record
 
@@ -29,7 +29,7 @@ def decide(entry: Entry, copy: Copy | None, settings: Settings) -> Record:
     try:
         patch = patch_files.run(entry)
         record.take(patch)
-        judge(record, entry.completed(patch._declaration()), settings)
+        judge(record, patch._declaration(), settings)
     except (Exception, SystemExit) as error:
         return record.settle("failed", f"{entry.file} does not load: {describe(error)}")
     if record.selected and _is_template(entry, patch):
@@ -45,7 +45,7 @@ def decide_unread(entry: Entry, copy: Copy | None, settings: Settings) -> Record
     record = Record(entry, copy)
     if copy is None:
         return record.settle("absent", f"{entry.library} is not installed")
-    if declaration := entry.declaration():
+    if declaration := declared.read(entry.text):
         return None if judge(record, declaration, settings).selected else record
     # Not even loaded: this is how a user silences a broken patch.
     origin = settings.disables(entry.id, None)
@@ -63,6 +63,8 @@ def judge(record: Record, patch: Declaration, settings: Settings) -> Record:
     version = versions.parse(text)
     if text is None and copy.is_namespace:
         return record.settle("absent", f"{library} is only a folder of that name")
+    if version and not version.is_final:  # Naming pre-releases is slow, and moves no other verdict.
+        patch = record.declaration = record.entry.completed(patch)
 
     doubt = why_version_cannot_tell(patch, text, distribution)
     if doubt is None and not patch.is_affected(version):

@@ -174,7 +174,7 @@ def _print_table(rows: list[dict[str, Any]], into: Path | None) -> None:
         if row["not_written"]:
             print(f"Not written: {row['commit'][:10]}, as {row['not_written']}")
     if into:
-        print(f"\n{sum(bool(row['written']) for row in rows)} of them are patches in {into}.")
+        print(f"\nPatches in {into}: {sum(bool(row['written']) for row in rows)}")
         if advice := into.exists() and folders.advice(into):
             print(advice)
     elif counts["proved"]:

@@ -4,7 +4,7 @@ Its default, the tanh approximation, cubes the input. The slope of the cube over
 backward pass multiplies it by the tanh's slope of zero. One large activation then spoils a whole
 step, and loss scaling does not help. It was found by trying the activations on large float16 input.
 
-The patch bounds the cube's float16 input at 128, where the tanh has long been flat. Results and all
+The patch bounds the cube's float16 input at 16, where the tanh has long been flat. Results and all
 other gradients are unchanged.
 """
 
@@ -18,12 +18,19 @@ from .. import arguments
 
 patch = Patch(kind="wrong-result", affects=">=0.4.30", tested="0.12.1")
 
-BOUND = 128
+BOUND = 16
 FIRST_OVERFLOW = 147.8  # Three times its square is the largest float16.
 
 
 def bounded(x: Any) -> Any:
-    return x.clip(-BOUND, BOUND) if arguments.type_name(x) == "float16" else x
+    if arguments.type_name(x) != "float16":
+        return x
+    from jax._src.custom_derivatives import custom_jvp
+
+    clip = custom_jvp(lambda value: value.clip(-BOUND, BOUND))
+    # Its own slope would part a multiplication from an addition, which some processors round once.
+    clip.defjvps(lambda tangent, *_: tangent)
+    return clip(x)
 
 
 def overflows(x_arr: Any) -> bool:

@@ -87,6 +87,9 @@ def _on_ranks(check, size):
     """
 
     def work(rank):
+        import torch
+
+        torch.set_num_threads(1)  # OpenMP would wait for the parent's threads, which a fork lacks.
         try:
             found = check(_join(folder, rank, size, "cpu")), None
         except Exception as error:

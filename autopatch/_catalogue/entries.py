@@ -44,6 +44,7 @@ class Entry:
         if not self.is_built_in:
             return declaration
         facts = library_files.library_in(self.library_folder)
+        declaration = declaration.replace(tested=declaration.tested or facts.tested)
         return declaration.with_prereleases(facts.prereleases)
 
     def snapshot(self) -> snapshots.Snapshot:

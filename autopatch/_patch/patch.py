@@ -257,6 +257,7 @@ class Library(Changer):
     def __init__(
         self,
         *,
+        tested: str | None = None,
         parts: Sequence[str] = (),
         forks: Sequence[str] = (),
         prereleases: Sequence[str] = (),
@@ -264,6 +265,7 @@ class Library(Changer):
         traced_stack: Callable[[], Iterable[tuple[str, int]]] | None = None,
     ) -> None:
         super().__init__()
+        self.tested = tested
         self.parts = parts
         self.forks = forks
         self.prereleases = prereleases

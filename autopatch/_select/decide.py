@@ -63,8 +63,7 @@ def judge(record: Record, patch: Declaration, settings: Settings) -> Record:
     version = versions.parse(text)
     if text is None and copy.is_namespace:
         return record.settle("absent", f"{library} is only a folder of that name")
-    if version and not version.is_final:  # Naming pre-releases is slow, and moves no other verdict.
-        patch = record.declaration = record.entry.completed(patch)
+    patch = record.declaration = record.entry.completed(patch)
 
     doubt = why_version_cannot_tell(patch, text, distribution)
     if doubt is None and not patch.is_affected(version):

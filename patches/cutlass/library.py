@@ -12,6 +12,7 @@ import autopatch
 from autopatch import Library
 
 library = Library(
+    tested="4.9.0",
     parts=["nvidia-cutlass-dsl-libs-*"],
     prereleases=[
         "4.3.0.dev0",

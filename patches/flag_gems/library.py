@@ -2,4 +2,4 @@
 
 from autopatch import Library
 
-library = Library(prereleases=["4.2.1rc0", "5.0.1rc0"])
+library = Library(tested="5.0.2", prereleases=["4.2.1rc0", "5.0.1rc0"])

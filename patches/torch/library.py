@@ -24,7 +24,7 @@ def _traced_stack() -> list[tuple[str, int]]:
     return [(frame.filename, frame.lineno) for frame in reversed(frames)]
 
 
-library = Library(untraced=_call_while_tracing, traced_stack=_traced_stack)
+library = Library(tested="2.16.0", untraced=_call_while_tracing, traced_stack=_traced_stack)
 
 
 def _tag() -> str:

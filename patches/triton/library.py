@@ -13,6 +13,7 @@ import autopatch
 from autopatch import Library
 
 library = Library(
+    tested="3.9.0",
     forks=[
         "flagtree",
         "pytorch-triton",
@@ -23,7 +24,7 @@ library = Library(
         "triton-rocm",
         "triton-windows",
         "triton-xpu",
-    ]
+    ],
 )
 
 

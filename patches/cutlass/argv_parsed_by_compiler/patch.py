@@ -22,7 +22,6 @@ from ..overlay import Overlay
 patch = Patch(
     kind="crash",
     affects=">=4.2",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

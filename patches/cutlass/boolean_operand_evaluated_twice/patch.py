@@ -22,7 +22,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=4.2,<4.9",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

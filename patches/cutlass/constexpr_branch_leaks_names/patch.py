@@ -24,7 +24,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=4.2,<4.6.2",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

@@ -25,7 +25,6 @@ from .. import user_ops
 patch = Patch(
     kind="wrong-result",
     affects=">=4.3",
-    tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3604",
     distribution="nvidia-cutlass-dsl",
     opt_in=True,

@@ -25,7 +25,6 @@ from autopatch import CannotTell, Patch
 patch = Patch(
     kind="crash",
     affects=["==4.4.2", "==4.5.0.dev0"],
-    tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/pull/3161",
     distribution="nvidia-cutlass-dsl",
 )

@@ -20,7 +20,6 @@ from .. import user_ops
 patch = Patch(
     kind="crash",
     affects=">=4.2",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

@@ -26,7 +26,6 @@ from .. import runtime_symbols
 patch = Patch(
     kind="crash",
     affects=">=4.4,<4.4.2",
-    tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3083",
     distribution="nvidia-cutlass-dsl",
 )

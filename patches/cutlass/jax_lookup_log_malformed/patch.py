@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 patch = Patch(
     kind="compat",
     affects=">=4.4,<4.5",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

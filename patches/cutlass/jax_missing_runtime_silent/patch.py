@@ -20,7 +20,6 @@ from autopatch import CannotTell, Patch
 patch = Patch(
     kind="compat",
     affects=">=4.4",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

@@ -23,7 +23,6 @@ from ..overlay import Overlay
 patch = Patch(
     kind="compat",
     affects="==4.4.2",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
     opt_in=True,
 )

@@ -21,7 +21,6 @@ from .. import runtime_symbols
 patch = Patch(
     kind="crash",
     affects=">=4.4.2,<4.6",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

@@ -21,7 +21,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=4.4,<4.7.1",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

@@ -24,7 +24,6 @@ from ..overlay import Overlay
 patch = Patch(
     kind="crash",
     affects=[">=4.6,<4.6.3", "==4.7.0", "==4.8.0.dev0"],
-    tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3421",
     distribution="nvidia-cutlass-dsl",
 )

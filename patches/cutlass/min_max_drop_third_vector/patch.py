@@ -18,7 +18,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=4.3",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

@@ -20,7 +20,6 @@ from autopatch import CannotTell, Patch
 patch = Patch(
     kind="crash",
     affects=">=4.4,!=4.4.0.dev0",
-    tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3499",
     distribution="nvidia-cutlass-dsl",
 )

@@ -21,7 +21,6 @@ from .. import old_names
 patch = Patch(
     kind="compat",
     affects=">=4.6",
-    tested="4.9.0",
     upstream="https://github.com/vllm-project/vllm/issues/49005",
     distribution="nvidia-cutlass-dsl",
 )

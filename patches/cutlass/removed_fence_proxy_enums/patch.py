@@ -28,7 +28,6 @@ from .. import old_names
 patch = Patch(
     kind="compat",
     affects=">=4.6",
-    tested="4.9.0",
     upstream="https://github.com/flashinfer-ai/flashinfer/issues/3071",
     distribution="nvidia-cutlass-dsl",
     trust_version=False,

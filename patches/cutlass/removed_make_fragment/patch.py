@@ -22,7 +22,6 @@ from .. import old_names
 patch = Patch(
     kind="compat",
     affects=">=4.6",
-    tested="4.9.0",
     upstream="https://github.com/flashinfer-ai/flashinfer/pull/3922",
     distribution="nvidia-cutlass-dsl",
 )

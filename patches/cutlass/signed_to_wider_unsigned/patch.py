@@ -22,7 +22,6 @@ from autopatch import CannotTell, Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=4.2",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
     opt_in=True,
 )

@@ -22,7 +22,6 @@ from .. import user_ops
 patch = Patch(
     kind="crash",
     affects=">=4.3",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

@@ -24,7 +24,6 @@ from autopatch import CannotTell, Patch
 patch = Patch(
     kind="crash",
     affects=">=4.2",
-    tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/2948",
     distribution="nvidia-cutlass-dsl",
 )

@@ -20,7 +20,6 @@ from autopatch import CannotTell, Patch
 patch = Patch(
     kind="compat",
     affects=">=4.6",
-    tested="4.9.0",
     upstream="https://github.com/flashinfer-ai/flashinfer/pull/3922",
     distribution="nvidia-cutlass-dsl",
     requires={"apache-tvm-ffi": ">=0.1.5,<0.1.10"},

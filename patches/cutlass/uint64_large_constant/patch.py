@@ -19,7 +19,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=[">=4.2,<4.6", "==4.6.0.dev0"],
-    tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3312",
     distribution="nvidia-cutlass-dsl",
 )

@@ -21,7 +21,6 @@ from .. import user_ops
 patch = Patch(
     kind="wrong-result",
     affects=">=4.3,<4.7",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

@@ -20,7 +20,6 @@ from .. import user_ops
 patch = Patch(
     kind="wrong-result",
     affects=">=4.5,!=4.5.0.dev0",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

@@ -22,7 +22,6 @@ from .. import user_ops
 patch = Patch(
     kind="wrong-result",
     affects=">=4.2",
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

@@ -23,7 +23,6 @@ from .. import user_ops
 patch = Patch(
     kind="wrong-result",
     affects=">=4.2",
-    tested="4.9.0",
     upstream="https://github.com/NVIDIA/cutlass/issues/3212",
     distribution="nvidia-cutlass-dsl",
     opt_in=True,

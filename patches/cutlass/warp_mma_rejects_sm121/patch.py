@@ -22,7 +22,6 @@ from ..overlay import Overlay
 patch = Patch(
     kind="crash",
     affects=[">=4.4,<4.5", "==4.5.0.dev0"],
-    tested="4.9.0",
     upstream="https://github.com/vllm-project/vllm/pull/40082",
     distribution="nvidia-cutlass-dsl",
 )

@@ -20,7 +20,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=[">=4.2,<4.6", "==4.6.0.dev0"],
-    tested="4.9.0",
     distribution="nvidia-cutlass-dsl",
 )
 

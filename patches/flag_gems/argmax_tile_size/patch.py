@@ -13,7 +13,7 @@ from typing import Any
 
 from autopatch import CannotTell, Patch
 
-patch = Patch(kind="crash", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="crash", affects=">=4.2.0")
 
 
 def heuristics(module: ModuleType) -> Any:

@@ -23,7 +23,7 @@ from .. import dtypes, operators, windows
 from ..call import Call
 from ..torch_kernels import by_torch
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 
 @patch.probe

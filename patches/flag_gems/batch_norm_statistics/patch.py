@@ -20,7 +20,7 @@ from .. import operators
 from ..call import Call
 from ..torch_kernels import by_torch
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 END_OF_EVAL_BRANCH = "running_var_pointer) + eps)"
 patch.edit(

@@ -16,7 +16,7 @@ from autopatch import Patch
 
 from .. import operators
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 for file, mask in {"addmm": "c_mask", "addmv": "n_mask", "addr": "mask_2d"}.items():
     patch.edit(

@@ -22,7 +22,7 @@ from autopatch import Patch
 
 from .. import torch_kernels
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 # These have an autograd function of their own, give bools, or return their argument.
 LEFT_ALONE = {

@@ -11,7 +11,7 @@ Found by comparing FlagGems with torch on torch's OpInfo samples.
 
 from autopatch import Patch
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 MODULE = "flag_gems.ops.conv2d"
 

@@ -19,7 +19,7 @@ from autopatch import Patch
 from .. import operators
 from ..torch_kernels import by_torch
 
-patch = Patch(kind="crash", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="crash", affects=">=4.2.0")
 
 
 @patch.probe

@@ -22,7 +22,7 @@ from ..call import Call
 from ..dtypes import is_bool, is_half, is_integral
 from ..torch_kernels import by_torch
 
-patch = Patch(kind="crash", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="crash", affects=">=4.2.0")
 
 
 @patch.probe

@@ -19,7 +19,7 @@ from autopatch import Patch
 from .. import operators
 from ..dtypes import has_nan
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 
 def reductions() -> ModuleType:

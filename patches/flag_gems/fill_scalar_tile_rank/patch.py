@@ -23,7 +23,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=4.2.0",
-    tested="5.0.2",
     trust_version=False,
 )
 

@@ -19,7 +19,6 @@ from .. import hopper_files, layout
 patch = Patch(
     kind="wrong-result",
     affects="==5.0.2",
-    tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/pull/2560",
     trust_version=False,
 )

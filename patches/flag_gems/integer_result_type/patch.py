@@ -20,7 +20,7 @@ from .. import dtypes, operators
 from ..call import Call
 from ..dtypes import is_bool, is_integral
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 
 @patch.probe

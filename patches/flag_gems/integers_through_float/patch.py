@@ -20,7 +20,7 @@ from .. import dtypes, operators
 from ..dtypes import is_integer_type, is_integral
 from ..torch_kernels import by_torch
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 
 @patch.probe

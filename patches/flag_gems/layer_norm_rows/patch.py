@@ -18,7 +18,7 @@ from typing import Any
 
 from autopatch import Patch
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 MODULE = "flag_gems.ops.layernorm"
 

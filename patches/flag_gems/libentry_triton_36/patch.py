@@ -15,7 +15,6 @@ from .. import cached_launch
 patch = Patch(
     kind="compat",
     affects=">=4.2.0,<5",
-    tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/issues/3353",
     requires={"triton": "==3.6.*"},
     trust_version=False,

@@ -10,7 +10,7 @@ from autopatch import Patch
 
 from .. import operators
 
-patch = Patch(kind="wrong-result", affects=">=5.0.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=5.0.0")
 
 patch.edit(
     "flag_gems.ops.logaddexp",

@@ -18,7 +18,7 @@ from autopatch import Patch
 from .. import operators
 from ..call import Call
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 
 @patch.probe

@@ -25,7 +25,6 @@ from .. import cluster_gemm
 patch = Patch(
     kind="crash",
     affects=[],
-    tested="5.0.2",
     trust_version=False,
 )
 

@@ -20,7 +20,6 @@ from .. import hopper_mm
 patch = Patch(
     kind="compat",
     affects=">=4.2.1,<=5.0.1",
-    tested="5.0.2",
     requires={"triton": ">=3.6"},
     trust_version=False,
 )

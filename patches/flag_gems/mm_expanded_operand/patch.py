@@ -19,7 +19,6 @@ from .. import hopper_mm, layout
 patch = Patch(
     kind="crash",
     affects=">=4.2.0,<=5.0.2",
-    tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/issues/2338",
     trust_version=False,
 )

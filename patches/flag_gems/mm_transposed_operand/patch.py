@@ -23,7 +23,6 @@ from .. import hopper_mm
 patch = Patch(
     kind="wrong-result",
     affects="==4.2.0",
-    tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/pull/1104",
     trust_version=False,
 )

@@ -23,7 +23,6 @@ from .. import hopper_mm, layout
 patch = Patch(
     kind="crash",
     affects=">=4.2.0",
-    tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/pull/4471",
     trust_version=False,
 )

@@ -20,7 +20,6 @@ from .. import dtypes, hopper_mm
 patch = Patch(
     kind="wrong-result",
     affects=">=4.2.1,<=5.0.2",
-    tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/pull/2701",
 )
 

@@ -20,7 +20,6 @@ from .. import hopper_mm
 patch = Patch(
     kind="wrong-result",
     affects=">=5.0.0",
-    tested="5.0.2",
     trust_version=False,
 )
 

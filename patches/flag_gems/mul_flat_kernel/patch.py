@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 patch = Patch(
     kind="wrong-result",
     affects="==5.0.2",
-    tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/pull/3419",
     trust_version=False,
 )

@@ -23,7 +23,6 @@ from autopatch import CannotTell, Patch
 patch = Patch(
     kind="compat",
     affects=">=4.2.0",
-    tested="5.0.2",
     upstream="https://github.com/flagos-ai/FlagGems/pull/3350",
     requires={"triton": ">=3.8"},
     trust_version=False,

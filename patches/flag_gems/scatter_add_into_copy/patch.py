@@ -19,7 +19,7 @@ from .. import layout, operators
 from ..call import Call
 from ..dtypes import is_half
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 
 @patch.probe

@@ -24,7 +24,6 @@ from .. import hopper_files, layout
 patch = Patch(
     kind="wrong-result",
     affects=">=5.0.2",
-    tested="5.0.2",
     trust_version=False,
 )
 

@@ -18,7 +18,7 @@ from autopatch import Patch
 
 from .. import operators
 
-patch = Patch(kind="wrong-result", affects=">=4.2.0", tested="5.0.2")
+patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 GROUP_NORM = "flag_gems.ops.groupnorm"
 for kernel in "group_norm_kernel", "group_norm_backward_kernel":

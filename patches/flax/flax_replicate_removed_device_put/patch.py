@@ -16,7 +16,6 @@ from autopatch import Patch
 patch = Patch(
     kind="compat",
     affects="<0.12.7",
-    tested="0.12.8",
     upstream="https://github.com/google/brax/issues/671",
     requires={"jax": ">=0.10"},
 )

@@ -15,7 +15,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=0.5.1,<0.9.1",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/35002",
 )
 

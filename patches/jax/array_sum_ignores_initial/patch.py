@@ -15,7 +15,7 @@ from autopatch import Patch
 
 from .. import arguments
 
-patch = Patch(kind="wrong-result", affects=">=0.4.33,<0.12", tested="0.12.1")
+patch = Patch(kind="wrong-result", affects=">=0.4.33,<0.12")
 
 
 def adds_something(initial: Any) -> bool:

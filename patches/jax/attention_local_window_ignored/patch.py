@@ -17,7 +17,6 @@ from autopatch import CannotTell, Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=0.4.34,<0.8.2",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/32357",
 )
 

@@ -18,7 +18,6 @@ from .. import arguments
 patch = Patch(
     kind="wrong-result",
     affects=">=0.4.33,<0.7.2",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/commit/494f9c129539ef5ab27ef0a9760adb50dab8d305",
 )
 

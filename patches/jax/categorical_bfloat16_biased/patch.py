@@ -18,7 +18,6 @@ from .. import arguments, sampling
 patch = Patch(
     kind="wrong-result",
     affects=">=0.4.30",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/issues/30879",
     opt_in=True,
 )

@@ -18,7 +18,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=0.4.31,<0.11.2",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/issues/39880",
 )
 

@@ -22,7 +22,7 @@ from typing import Any
 
 from autopatch import Patch
 
-patch = Patch(kind="wrong-result", affects=">=0.4.30", tested="0.12.1")
+patch = Patch(kind="wrong-result", affects=">=0.4.30")
 
 PARTIAL_PREFIX = ".partial-"
 ABANDONED_AFTER_SECONDS = 3600

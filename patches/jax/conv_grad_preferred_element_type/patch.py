@@ -17,7 +17,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=0.4.30,<0.10",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/36734",
 )
 

@@ -18,7 +18,6 @@ from .. import arguments, wrapping
 patch = Patch(
     kind="wrong-result",
     affects=">=0.4.30,<0.10",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/35974",
 )
 

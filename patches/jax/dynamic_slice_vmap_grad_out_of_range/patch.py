@@ -20,7 +20,6 @@ from .. import arguments
 patch = Patch(
     kind="wrong-result",
     affects=">=0.4.30,<0.9",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/34229",
 )
 

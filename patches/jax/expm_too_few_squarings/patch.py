@@ -20,7 +20,7 @@ from autopatch import Patch
 
 from .. import arguments
 
-patch = Patch(kind="wrong-result", affects=">=0.4.30", tested="0.12.1")
+patch = Patch(kind="wrong-result", affects=">=0.4.30")
 
 # The largest 1-norm at which the approximant of each precision is accurate (Higham, 2005).
 SINGLE, DOUBLE = 3.925724783138660, 5.371920351148152

@@ -17,7 +17,6 @@ from .. import arguments, wrapping
 patch = Patch(
     kind="wrong-result",
     affects=">=0.5.1,<0.10.1",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/36903",
 )
 

@@ -16,7 +16,7 @@ from autopatch import Patch
 
 from .. import arguments
 
-patch = Patch(kind="wrong-result", affects=">=0.4.30", tested="0.12.1")
+patch = Patch(kind="wrong-result", affects=">=0.4.30")
 
 BOUND = 16
 FIRST_OVERFLOW = 147.8  # Three times its square is the largest float16.

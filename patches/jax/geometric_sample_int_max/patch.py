@@ -19,7 +19,6 @@ from .. import arguments, sampling
 patch = Patch(
     kind="wrong-result",
     affects=">=0.4.30,<0.10.2",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/pull/38075",
 )
 

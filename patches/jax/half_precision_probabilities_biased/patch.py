@@ -17,7 +17,7 @@ from autopatch import Patch
 
 from .. import arguments, sampling
 
-patch = Patch(kind="wrong-result", affects=">=0.4.30", tested="0.12.1", opt_in=True)
+patch = Patch(kind="wrong-result", affects=">=0.4.30", opt_in=True)
 
 
 def is_between_draws(p: Any) -> bool:

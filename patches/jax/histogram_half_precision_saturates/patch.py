@@ -17,7 +17,7 @@ from autopatch import Patch
 
 from .. import arguments, wrapping
 
-patch = Patch(kind="wrong-result", affects=">=0.4.30", tested="0.12.1")
+patch = Patch(kind="wrong-result", affects=">=0.4.30")
 
 
 @patch.probe

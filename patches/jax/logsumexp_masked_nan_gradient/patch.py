@@ -21,7 +21,6 @@ from .. import arguments
 patch = Patch(
     kind="wrong-result",
     affects=">=0.4.30,<0.5",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/commit/f0392a1535",
 )
 

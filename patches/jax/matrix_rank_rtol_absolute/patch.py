@@ -17,7 +17,7 @@ from autopatch import CannotTell, Patch
 
 from .. import wrapping
 
-patch = Patch(kind="wrong-result", affects=">=0.4.30", tested="0.12.1", opt_in=True)
+patch = Patch(kind="wrong-result", affects=">=0.4.30", opt_in=True)
 
 
 @patch.probe

@@ -16,7 +16,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=0.4.36,<0.5.3",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/issues/26888",
 )
 

@@ -16,7 +16,7 @@ from autopatch import Patch
 
 from .. import arguments
 
-patch = Patch(kind="wrong-result", affects=">=0.4.30,<0.12", tested="0.12.1")
+patch = Patch(kind="wrong-result", affects=">=0.4.30,<0.12")
 
 
 def reverse_order(array: Any) -> Any:

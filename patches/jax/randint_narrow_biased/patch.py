@@ -20,7 +20,6 @@ from .. import sampling, wrapping
 patch = Patch(
     kind="wrong-result",
     affects=">=0.4.30,<0.7.2",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/issues/27742",
     opt_in=True,
 )

@@ -17,7 +17,7 @@ from autopatch import Patch
 
 from .. import sampling
 
-patch = Patch(kind="wrong-result", affects=">=0.4.30", tested="0.12.1")
+patch = Patch(kind="wrong-result", affects=">=0.4.30")
 
 OLD, NEW, FIXED = "lax.log(u)", "lax.log(jnp.where(u == 0, 1, u))", "u == 0"
 patch.edit(sampling.SAMPLERS, OLD, NEW, "_rayleigh", fixed=FIXED).otherwise(

@@ -23,7 +23,6 @@ from .. import arguments
 patch = Patch(
     kind="wrong-result",
     affects=">=0.4.30,<0.8.2",
-    tested="0.12.1",
     upstream="https://github.com/jax-ml/jax/issues/30426",
 )
 

@@ -19,7 +19,7 @@ from autopatch import Patch
 
 from .. import arguments, wrapping
 
-patch = Patch(kind="wrong-result", affects=">=0.4.30,<0.12.1", tested="0.12.1")
+patch = Patch(kind="wrong-result", affects=">=0.4.30,<0.12.1")
 
 
 def is_too_narrow(index: Any, length: Any) -> bool:

@@ -16,7 +16,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=2.4,<2.13",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/pull/184018",
 )
 

@@ -18,7 +18,6 @@ from .. import attention_matches
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4,<2.12",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/issues/174049",
 )
 

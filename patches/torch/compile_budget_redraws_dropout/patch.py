@@ -18,7 +18,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/issues/190758",
 )
 

@@ -17,7 +17,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=2.5,<2.13",
-    tested="2.16.0",
 )
 
 

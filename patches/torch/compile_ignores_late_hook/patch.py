@@ -14,7 +14,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=2.5",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/issues/117758",
     opt_in=True,
 )

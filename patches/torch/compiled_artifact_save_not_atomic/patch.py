@@ -17,7 +17,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=2.8,<2.10",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/pull/162432",
 )
 

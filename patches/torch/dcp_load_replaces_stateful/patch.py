@@ -18,7 +18,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4,<2.6",
-    tested="2.16.0",
     opt_in=True,
 )
 

@@ -22,7 +22,6 @@ from .. import optimizer_state
 patch = Patch(
     kind="crash",
     affects=">=2.4",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/issues/192202",
 )
 

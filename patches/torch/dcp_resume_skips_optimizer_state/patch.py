@@ -18,7 +18,6 @@ from .. import optimizer_state
 patch = Patch(
     kind="wrong-result",
     affects=">=2.5",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/issues/140898",
 )
 

@@ -17,7 +17,6 @@ from .. import dtensors, values
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4,<2.10",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/issues/165923",
 )
 

@@ -20,7 +20,6 @@ from .. import dtensors
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4,<2.10",
-    tested="2.16.0",
 )
 
 

@@ -18,7 +18,6 @@ from .. import dtensors
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4,<2.10",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/issues/162692",
 )
 

@@ -19,7 +19,6 @@ from .. import dtensors
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4,<2.14",
-    tested="2.16.0",
 )
 
 LINEAR = ("sum", "avg")

@@ -20,7 +20,6 @@ from .. import values
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/issues/118628",
 )
 

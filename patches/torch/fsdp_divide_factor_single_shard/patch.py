@@ -15,7 +15,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=2.10,<2.16",
-    tested="2.16.0",
 )
 
 patch.edit(

@@ -19,7 +19,6 @@ from .. import values
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4",
-    tested="2.16.0",
     upstream="https://github.com/LibreYOLO/libreyolo/pull/771",
 )
 

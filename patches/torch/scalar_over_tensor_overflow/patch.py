@@ -22,7 +22,6 @@ from .. import values
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4",
-    tested="2.16.0",
 )
 
 LARGEST_OVERFLOWING = 2**-16

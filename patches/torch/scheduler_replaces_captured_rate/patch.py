@@ -19,7 +19,6 @@ from .. import learning_rates
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4,<2.10",
-    tested="2.16.0",
 )
 
 

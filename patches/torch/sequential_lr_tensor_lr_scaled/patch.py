@@ -15,7 +15,6 @@ from .. import learning_rates
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4,<2.10",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/issues/162359",
 )
 

@@ -15,7 +15,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=2.6,<2.13",
-    tested="2.16.0",
     upstream="https://github.com/pytorch/pytorch/issues/140765",
 )
 

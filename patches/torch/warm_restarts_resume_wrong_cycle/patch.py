@@ -16,7 +16,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=2.4",
-    tested="2.16.0",
 )
 
 

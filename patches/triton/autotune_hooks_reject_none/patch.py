@@ -13,7 +13,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=3.0,<3.8",
-    tested="3.9.0",
     upstream="https://github.com/fla-org/flash-linear-attention/pull/893",
 )
 

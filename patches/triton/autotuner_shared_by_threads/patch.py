@@ -20,7 +20,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=3.0",
-    tested="3.9.0",
     upstream="https://github.com/triton-lang/triton/issues/11494",
 )
 

@@ -20,7 +20,7 @@ from typing import Any
 
 from autopatch import Patch
 
-patch = Patch(kind="wrong-result", affects=">=3.0", tested="3.9.0")
+patch = Patch(kind="wrong-result", affects=">=3.0")
 
 
 @patch.probe

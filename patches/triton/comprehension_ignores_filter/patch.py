@@ -14,7 +14,7 @@ from typing import Any
 
 from autopatch import Patch
 
-patch = Patch(kind="wrong-result", affects=">=3.5,<3.9", tested="3.9.0")
+patch = Patch(kind="wrong-result", affects=">=3.5,<3.9")
 
 
 def passes(generator: Any, clause: ast.comprehension) -> bool:

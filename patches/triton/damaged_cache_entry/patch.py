@@ -21,7 +21,6 @@ from autopatch import Patch
 patch = Patch(
     kind="crash",
     affects=">=3.0",
-    tested="3.9.0",
     upstream="https://github.com/FlashML-org/FreeToken/issues/490",
 )
 

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from autopatch import Patch
 
-patch = Patch(kind="compat", affects=">=3.2,<3.7", tested="3.9.0", requires={"numpy": ">=2.4"})
+patch = Patch(kind="compat", affects=">=3.2,<3.7", requires={"numpy": ">=2.4"})
 
 patch.edit(
     "triton.runtime.interpreter",

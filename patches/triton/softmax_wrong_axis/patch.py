@@ -16,7 +16,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=3.4,<3.9",
-    tested="3.9.0",
     upstream="https://github.com/triton-lang/triton/issues/11406",
 )
 

@@ -21,7 +21,6 @@ from .. import ninja_file
 patch = Patch(
     kind="wrong-result",
     affects=">=0.1.10",
-    tested="0.1.16",
     distribution="apache-tvm-ffi",
 )
 

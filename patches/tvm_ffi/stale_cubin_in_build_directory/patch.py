@@ -22,7 +22,6 @@ from .. import ninja_file
 patch = Patch(
     kind="wrong-result",
     affects=">=0.1.4",
-    tested="0.1.16",
     distribution="apache-tvm-ffi",
 )
 

@@ -25,7 +25,6 @@ from autopatch import Patch
 patch = Patch(
     kind="wrong-result",
     affects=">=0.1.4",
-    tested="0.1.16",
     distribution="apache-tvm-ffi",
 )
 

@@ -10,7 +10,7 @@ from sandbox import ROOT, clean_environment
 from autopatch._base.versions import parse
 from autopatch._catalogue import described
 from tools import patch_table
-from tools.matrix import environments, judgement, store
+from tools.matrix import environments, hashes, judgement, store
 
 LIBRARIES = sorted(path.name for path in (ROOT / "patches").iterdir() if path.name[0] not in "._")
 ENTRIES = [entry for library in LIBRARIES for entry in patch_table.built_in_entries(library)]
@@ -83,3 +83,24 @@ def test_the_matrix_objects_in_both_directions_but_never_without_evidence(
     seen = {"off": off, "probe": probe, "verdict": "fixed"}
     declared = {"affected": affected, "probing": False}
     assert len(judgement.disagreements(seen, declared, is_variant=False)) == count
+
+
+def test_a_result_of_other_code_confirms_nothing(tmp_path):
+    folder = tmp_path / "toylib" / "limit"
+    folder.mkdir(parents=True)
+    (folder / "reproduce.py").write_text("raise SystemExit(1)\n")
+    (folder / "patch.py").write_text('"""Before."""\npatch = Patch()\npatch.edit("m", "1", "2")\n')
+    measured = hashes.of_patch(folder) | {"verdict": "fixed", "on": "H100"}
+
+    def cell():
+        return patch_table.confirmation([measured], measured, hashes.of_patch(folder))
+
+    (folder / "patch.py").write_text('"""After."""\npatch = Patch()\npatch.edit("m", "1", "2")\n')
+    assert cell() == "CPU (1), GPU (H100)"
+    (folder / "patch.py").write_text('"""After."""\npatch = Patch()\npatch.edit("m", "1", "3")\n')
+    assert cell() == "nowhere; unconfirmed since a change: CPU (1), GPU (H100)"
+
+
+@each_patch
+def test_measuring_a_new_release_changes_no_hashed_file(entry):
+    assert b"tested=" not in entry.text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from autopatch._catalogue import entries as catalogue
 from autopatch._cli.common import releases
 from autopatch._patch.declaration import Declaration
 
-from .matrix import store
+from .matrix import hashes, store
 from .matrix.environments import HERE, ROOT, environments, libraries, read_toml
 
 INTRODUCTION = """\
@@ -25,7 +26,8 @@ INTRODUCTION = """\
 too. An opt-in patch is applied only when `AUTOPATCH_ENABLE` names it. *Fixed in* is the first
 published release measured clean after the last affected one. *Confirmed* counts the environments in
 which the reproducer failed with the patch off and passed with it on; "CPU" means x86-64 Linux with
-no GPU. [Testing](testing.md) has the method, and [Libraries](libraries.md) the limits, and the bugs
+no GPU. A result counts only while the fix and the reproducer are the ones that were measured.
+[Testing](testing.md) has the method, and [Libraries](libraries.md) the limits, and the bugs
 that were left out, with the reasons.
 """
 
@@ -61,20 +63,31 @@ def _affects(patch: Declaration) -> str:
     return f"`{releases(finals)}`" if patch.affects else "git trees only"
 
 
-def _row(entry: catalogue.Entry, results: store.Results, gpu: dict[str, object]) -> str:
+def confirmation(
+    cpu: Iterable[dict[str, Any]], gpu: dict[str, Any] | None, code: dict[str, str]
+) -> str:
+    """Where the patch was confirmed. A result of other code than today's confirms nothing."""
+    fixed = [hashes.is_current(row, code) for row in cpu if row["verdict"] == "fixed"]
+    confirmed = [f"CPU ({sum(fixed)})"] * any(fixed)
+    outdated = [f"CPU ({fixed.count(False)})"] * (not all(fixed))
+    if gpu:
+        (confirmed if hashes.is_current(gpu, code) else outdated).append(f"GPU ({gpu['on']})")
+    cell = ", ".join(confirmed) or "nowhere"
+    return f"{cell}; unconfirmed since a change: {', '.join(outdated)}" if outdated else cell
+
+
+def _row(entry: catalogue.Entry, results: store.Results, gpu: dict[str, Any]) -> str:
     patch = entry.declaration()
     assert patch, f"{entry.id} must write its fields as literals"
     seen = {name: rows[entry.name] for name, rows in results.items() if entry.name in rows}
-    fixed = sum(row["verdict"] == "fixed" for row in seen.values())
-    confirmed = [f"CPU ({fixed})"] * bool(fixed)
-    confirmed += [f"GPU ({gpu[entry.name]})"] if entry.name in gpu else []
+    code = hashes.of_patch(Path(entry.folder))
     cells = [
         f"[`{entry.name}`](../patches/{entry.library}/{entry.name}/patch.py)",
         described.title(entry) + (f" ([upstream]({patch.upstream}))" if patch.upstream else ""),
         patch.kind + (", opt-in" if patch.opt_in else ""),
         _affects(patch),
         _fixed_in(entry.library, patch, seen),
-        ", ".join(confirmed) or "nowhere",
+        confirmation(seen.values(), gpu.get(entry.name), code),
     ]
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 _IMPORTS = (ast.Import, ast.ImportFrom)
@@ -27,6 +27,11 @@ def of_patch(folder: Path) -> dict[str, str]:
     }
 
 
+def is_current(row: Mapping[str, object], code: Mapping[str, str]) -> bool:
+    """Whether a stored result was measured with the fix and the reproducer that `code` hashes."""
+    return all(row.get(part) == code[part] for part in ("fix", "reproducer"))
+
+
 def _hash(files: list[Path], library: Path, trim: Callable[[ast.Module], None]) -> str:
     files, code = list(files), []
     for path in files:  # The list grows as helpers are found.
@@ -39,8 +44,18 @@ def _hash(files: list[Path], library: Path, trim: Callable[[ast.Module], None]) 
             helper = library / f"{word}.py"
             if helper.exists() and helper not in files:
                 files.append(helper)
-        code.append(ast.unparse(tree))
-    return hashlib.sha256("\n".join(code).encode()).hexdigest()[:8]
+        code.append(_outline(tree))
+    return hashlib.sha256(ascii(code).encode()).hexdigest()[:8]
+
+
+def _outline(value: object) -> object:
+    """The tree as nested lists. `ast.dump` and `ast.unparse` differ between Python versions."""
+    if isinstance(value, ast.JoinedStr):  # Python 3.12.1 adds empty strings to a format spec.
+        return [_outline(part) for part in value.values if getattr(part, "value", None) != ""]
+    if isinstance(value, ast.AST):
+        fields = [item for item in ast.iter_fields(value) if item[1] not in (None, [])]
+        return [type(value).__name__, *([name, _outline(field)] for name, field in fields)]
+    return list(map(_outline, value)) if isinstance(value, list) else value
 
 
 def _drop_prose(tree: ast.Module) -> None:

@@ -1,12 +1,19 @@
-"""python -m tools.upstream_tests LIBRARY CLONE: the library's own tests, with patches off and on.
+"""python -m tools.upstream_tests LIBRARY SOURCE: the library's own tests, with patches off and on.
 
-CLONE is a checkout of the library at the tag of the installed release. Only its tests are used:
-they run against the installed library, with the interpreter that runs this command, which needs
-pytest and whatever the tests import. `tools/upstream_suites/<library>.toml` says which tests:
+SOURCE is a folder with the source of the installed release. Only its tests are used: they run
+against the installed library, with the interpreter that runs this command, which needs pytest and
+whatever the tests import. `python -m tools.matrix --sources DIR` does the same on several releases,
+and stores the results. `tools/upstream_suites/<library>.toml` says which tests:
 
-    folder = "tests"                    the part of the clone that holds them
-    [variables]                         environment variables for both runs
-    [files]                             for each file in that folder, a `pytest -k` expression or ""
+    folder = "tests"            the part of the source that holds them
+    also = ["conftest.py"]      other files and folders of the source that they need
+    releases = ["0.6.2"]        the matrix's environments in which they run
+    tag = "v{release}"          how a git repository names a release
+    install = ["pytest"]        what the matrix installs for them
+    [variables]                 environment variables for both runs
+    [files]                     for each file in the folder, a `pytest -k` expression or ""
+    [asserts_the_bug]           for each test that may fail with the patches, the reason;
+                                a key is a pattern such as "linalg_test.py::*::testRank*"
 
 The first run has autopatch disabled. The second has every default patch, and those in `--enable`.
 """
@@ -15,11 +22,15 @@ from __future__ import annotations
 
 import argparse
 import collections
+import contextlib
+import fnmatch
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -27,82 +38,136 @@ from xml.etree import ElementTree
 from .matrix.environments import read_toml
 
 SUITES = Path(__file__).parent / "upstream_suites"
+SECONDS_FOR_A_FILE = 3600
+DID_NOT_RUN = "did not run"
+OFF = {"AUTOPATCH_DISABLE": "1"}
+# Under strict, a patch that cannot be applied fails the run instead of dropping out.
+ON = {"AUTOPATCH_STRICT": "1"}
 
-# By test: "passed", "skipped" or "failed".
+# By "file::class::test": "passed", "skipped" or "failed". A file on which pytest died has one entry
+# instead, DID_NOT_RUN.
 Outcomes = dict[str, str]
 
 
-def read_report(path: Path) -> Outcomes:
-    outcomes = {}
+@dataclass(frozen=True)
+class Suite:
+    folder: str
+    files: dict[str, str]
+    also: list[str] = field(default_factory=list)
+    releases: list[str] = field(default_factory=list)
+    tag: str = "v{release}"
+    install: list[str] = field(default_factory=lambda: ["pytest"])
+    variables: dict[str, str] = field(default_factory=dict)
+    asserts_the_bug: dict[str, str] = field(default_factory=dict)
+
+    def unexcused(self, tests: Iterable[str]) -> list[str]:
+        """Those of these tests that are not known to assert a bug."""
+        return [
+            test
+            for test in tests
+            if not any(fnmatch.fnmatchcase(test, pattern) for pattern in self.asserts_the_bug)
+        ]
+
+
+def suite_of(library: str) -> Suite | None:
+    fields: dict[str, Any] = read_toml(SUITES / f"{library}.toml")
+    return Suite(**fields) if fields else None
+
+
+@contextlib.contextmanager
+def copied_tests(suite: Suite, source: Path) -> Iterator[Path]:
+    """Inside the source, the tests would import it instead of the installed library."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in (suite.folder, *suite.also):
+            copy = Path(scratch, name)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            (shutil.copytree if (source / name).is_dir() else shutil.copy)(source / name, copy)
+        yield Path(scratch)
+
+
+def read_report(path: Path, file: str) -> Outcomes:
+    outcomes: Outcomes = {}
     for case in ElementTree.parse(path).iter("testcase"):
         tags = {child.tag for child in case}
-        outcome = (
-            "failed"
-            if tags & {"failure", "error"}
-            else "skipped"
-            if "skipped" in tags
-            else "passed"
-        )
-        outcomes[f"{case.get('classname')}::{case.get('name')}"] = outcome
+        test = f"{file}::{case.get('classname', '').rpartition('.')[2]}::{case.get('name')}"
+        if tags & {"failure", "error"}:
+            outcomes[test] = "failed"
+        else:
+            outcomes.setdefault(test, "skipped" if "skipped" in tags else "passed")
     return outcomes
 
 
-def run_file(file: Path, selection: str, variables: dict[str, str]) -> Outcomes:
-    """A process for each file, since test files change global settings as they are imported."""
+def run_file(
+    python: str | Path, root: Path, suite: Suite, file: str, variables: Mapping[str, str]
+) -> Outcomes:
+    """Each file gets a process, since test files change global settings as they are imported.
+
+    The result is empty if this release lacks the file, or every test that the suite chooses in it.
+    """
+    path = Path(suite.folder, file)
+    if not (root / path).exists():
+        return {}
     inherited = {key: text for key, text in os.environ.items() if not key.startswith("AUTOPATCH_")}
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.xml")
-        options = ["-k", selection, f"--junitxml={report}", "-p", "no:cacheprovider"]
-        done = subprocess.run(
-            [sys.executable, "-m", "pytest", file.name, *options],
-            env=inherited | {"PYTHONHASHSEED": "0"} | variables,
-            cwd=file.parent,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        # Any other status means that pytest died, could not collect the file, or chose no test.
-        if done.returncode not in (0, 1) or not report.exists():
+        options = ["-k", suite.files[file], f"--junitxml={report}", "-p", "no:cacheprovider"]
+        try:
+            done = subprocess.run(
+                [python, "-m", "pytest", path, *options],
+                env={**inherited, "PYTHONHASHSEED": "0", **suite.variables, **variables},
+                cwd=root,
+                capture_output=True,
+                text=True,
+                check=False,
+                timeout=SECONDS_FOR_A_FILE,
+            )
+        except subprocess.TimeoutExpired:
+            print(f"{file} took more than {SECONDS_FOR_A_FILE} s", file=sys.stderr)
+            return {file: DID_NOT_RUN}
+        # pytest exits with 1 if a test failed, and with 5 if it chose none.
+        if done.returncode not in (0, 1, 5) or not report.exists():
             print(done.stdout[-2000:], done.stderr[-2000:], file=sys.stderr)
-            return {file.name: "did not run"}
-        return read_report(report)
+            return {file: DID_NOT_RUN}
+        return read_report(report, file)
 
 
-def changes(off: Outcomes, on: Outcomes) -> list[str]:
+def harmed(off: Outcomes, on: Outcomes) -> list[str]:
+    """The tests that fail only with the patches, or that pass only without them."""
     return [
-        f"{test}: {off.get(test, 'missing')} off, {on.get(test, 'missing')} on"
+        test
         for test in off | on
         if off.get(test) != on.get(test)
+        and (off.get(test) == "passed" or on.get(test) in ("failed", DID_NOT_RUN))
     ]
 
 
-def summary(outcomes: Outcomes) -> str:
-    counts = collections.Counter(outcomes.values())
-    return ", ".join(f"{count} {outcome}" for outcome, count in sorted(counts.items()))
+def counted(outcomes: Outcomes) -> dict[str, int]:
+    return dict(sorted(collections.Counter(outcomes.values()).items()))
 
 
-def compare(suite: dict[str, Any], clone: Path, files: list[str], enable: str) -> int:
-    """The exit status: 1 if an outcome changed, and 2 if a file did not run or nothing passed."""
+def summary(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {outcome}" for outcome, count in counts.items()) or "no tests"
+
+
+def compare(suite: Suite, source: Path, files: list[str], enable: str) -> int:
+    """The exit status: 1 if a test was harmed, and 2 if a file did not run or nothing passed."""
     off: Outcomes = {}
     on: Outcomes = {}
-    variables = suite.get("variables", {})
-    with tempfile.TemporaryDirectory() as scratch:
-        # In the clone, the tests would import its source instead of the installed library.
-        tests = Path(shutil.copytree(clone / suite["folder"], Path(scratch, "tests")))
-        for name in files:
-            file, selection = tests / name, suite["files"][name]
-            before = run_file(file, selection, variables | {"AUTOPATCH_DISABLE": "1"})
-            # Under strict, a patch that cannot be applied fails the run instead of dropping out.
-            switches = {"AUTOPATCH_ENABLE": enable, "AUTOPATCH_STRICT": "1"}
-            after = run_file(file, selection, variables | switches)
-            print(f"{name}: off {summary(before)}; on {summary(after)}", flush=True)
+    with copied_tests(suite, source) as root:
+        for file in files:
+            before = run_file(sys.executable, root, suite, file, OFF)
+            after = run_file(sys.executable, root, suite, file, ON | {"AUTOPATCH_ENABLE": enable})
+            print(f"{file}: off {summary(counted(before))}; on {summary(counted(after))}")
             off |= before
             on |= after
-    changed = changes(off, on)
-    print(*changed, f"off: {summary(off)}\non: {summary(on)}\n{len(changed)} changed", sep="\n")
-    if changed:
+    problems = suite.unexcused(harmed(off, on))
+    for test in harmed(off, on):
+        excuse = "" if test in problems else " (it asserts the bug)"
+        print(f"{test}: {off.get(test, 'missing')} off, {on.get(test, 'missing')} on{excuse}")
+    print(f"off: {summary(counted(off))}\non: {summary(counted(on))}\n{len(problems)} harmed")
+    if problems:
         return 1
-    return 2 if "did not run" in off.values() or "passed" not in off.values() else 0
+    return 2 if DID_NOT_RUN in off.values() or "passed" not in off.values() else 0
 
 
 def main() -> int:
@@ -112,16 +177,18 @@ def main() -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("library", choices=sorted(path.stem for path in SUITES.glob("*.toml")))
-    parser.add_argument("clone", type=Path)
+    parser.add_argument("source", type=Path)
     parser.add_argument("--file", nargs="+", action="extend", help="only these files of the suite")
     parser.add_argument("--enable", default="", help="opt-in patches, as in AUTOPATCH_ENABLE")
     options = parser.parse_args()
-    suite: dict[str, Any] = read_toml(SUITES / f"{options.library}.toml")
-    if not (options.clone / suite["folder"]).is_dir():
-        parser.error(f"{options.clone} has no folder {suite['folder']}")
-    if unknown := set(options.file or ()) - set(suite["files"]):
+    suite = suite_of(options.library)
+    assert suite
+    for name in (suite.folder, *suite.also):
+        if not (options.source / name).exists():
+            parser.error(f"{options.source} has no {name}")
+    if unknown := set(options.file or ()) - set(suite.files):
         parser.error(f"the suite has no file {', '.join(sorted(unknown))}")
-    return compare(suite, options.clone, options.file or list(suite["files"]), options.enable)
+    return compare(suite, options.source, options.file or list(suite.files), options.enable)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from . import hashes, store
+from ..upstream_tests import suite_of
+from . import hashes, store, upstream
 from .environments import HERE, ROOT, Environment, InstallError, environments, libraries
 from .judgement import disagreements, is_after_the_fix, off_result
 
@@ -185,12 +186,32 @@ def check(environment: Environment, options: argparse.Namespace) -> list[str]:
     ]
 
 
+def check_upstream_tests(environment: Environment, options: argparse.Namespace) -> list[str]:
+    label, suite = f"{environment.library} {environment.name}", suite_of(environment.library)
+    if not suite or environment.name not in suite.releases:
+        return []
+    if options.sources:
+        upstream.measure(environment, suite, options.sources.resolve(), options.fresh)
+    elif upstream.stale_files(environment, suite):
+        print(f"{label}: upstream's tests skipped, they need --sources")
+        return []
+    rows = upstream.load(environment.library)[environment.name]
+    print(f"{label}: upstream's tests: {upstream.summary(rows)}")
+    return [f"{label}: {problem}" for problem in upstream.disagreements(suite, rows)]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.matrix", description=__doc__)
     parser.add_argument("libraries", nargs="*", metavar="LIBRARY", help="default: all")
     parser.add_argument("--release", nargs="+", action="extend", help="only these environments")
     parser.add_argument("--patch", nargs="+", action="extend", help="only these patch names")
     parser.add_argument("--trees", type=Path, help="a folder of git trees, named as the variants")
+    parser.add_argument(
+        "--sources",
+        type=Path,
+        help="for upstream's own tests: a folder of git repositories named LIBRARY,"
+        " or of source folders named LIBRARY-RELEASE",
+    )
     parser.add_argument("--fresh", action="store_true", help="reuse no stored result")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes at once")
     options = parser.parse_args()
@@ -210,10 +231,12 @@ def main() -> int:
 
     problems = 0
     for environment in chosen:
+        found = []
         try:
-            found = check(environment, options)
+            found += check(environment, options)
+            found += check_upstream_tests(environment, options)
         except InstallError as error:
-            found = [f"{environment.library} {environment.name}: cannot run: {error}"]
+            found.append(f"{environment.library} {environment.name}: cannot run: {error}")
         problems += len(found)
         for problem in found:
             print(f"DISAGREES {problem}", flush=True)

@@ -61,6 +61,12 @@ class Environment:
             marker.write_text(wanted)
         return python
 
+    def prepare_with(self, requirements: list[str]) -> Path:
+        """Like `prepare`, with more packages, which may not move the release or its neighbours."""
+        python = self.prepare()
+        _uv("pip", "install", "--python", str(python), *self.install, *requirements)
+        return python
+
     def _prepare_prefix(self) -> None:
         marker = self.venv / "conda-requirements.txt"
         wanted = [f"python={self.python}", *self.conda]

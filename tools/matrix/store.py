@@ -21,29 +21,38 @@ def load(library: str) -> Results:
 
 
 def save(library: str, environment: str, rows: dict[str, dict[str, Any]]) -> None:
-    """Merge with what other runs have stored meanwhile. One result a line, for diffs."""
+    """Merge with what other runs have stored meanwhile."""
     folder = os.open(HERE / "results", os.O_RDONLY)
     try:
         fcntl.flock(folder, fcntl.LOCK_EX)
         results = load(library)
         results.setdefault(environment, {}).update(rows)
         names = patch_names(library)
-        blocks = [
-            f"{json.dumps(name)}: {{\n"
-            + ",\n".join(
-                f" {json.dumps(patch)}: {json.dumps(row, sort_keys=True)}"
-                for patch, row in sorted(results[name].items())
-                if patch in names
-            )
-            + "\n}"
-            for name in sorted(results)
-        ]
-        text = "{\n" + ",\n".join(blocks) + "\n}\n"
+        text = as_text(
+            {
+                name: {patch: row for patch, row in seen.items() if patch in names}
+                for name, seen in results.items()
+            }
+        )
         partial = HERE / f"results/.{library}.partial"
         partial.write_text(text, encoding="utf-8")
         partial.replace(HERE / f"results/{library}.json")
     finally:
         os.close(folder)
+
+
+def as_text(results: Results) -> str:
+    """JSON with one result a line, for diffs."""
+    blocks = [
+        f"{json.dumps(name)}: {{\n"
+        + ",\n".join(
+            f" {json.dumps(key)}: {json.dumps(row, sort_keys=True)}"
+            for key, row in sorted(results[name].items())
+        )
+        + "\n}"
+        for name in sorted(results)
+    ]
+    return "{\n" + ",\n".join(blocks) + "\n}\n"
 
 
 def patch_names(library: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Fixes known bugs in pinned releases of libraries, as they are imported. PYTEST_DONT_REWRITE"""
 
 # Every Python process in the environment loads this module, and no other of ours until a watched
-# library is imported. So it holds the hook alone, and imports only what `site` already has.
+# library is imported. So it holds only the hook, and imports only what `site` already has.
 # Each function here costs every start-up about 25,000 instructions just to define.
 import os
 import sys
@@ -20,6 +20,7 @@ __all__ = [
     "Patch",
     "cache_tag",
     "digest",
+    "edited_source",
     "install",
     "require",
     "status",
@@ -30,7 +31,7 @@ __all__ = [
 _ON = ("1", "true", "yes", "on", "all")
 _HOME = __path__[0][: -len("/autopatch")]
 
-# Taken now: later, a test may have mocked `os`, `open`, `__import__` or `sys.modules`.
+# These are taken now: later, a test may have mocked `os`, `open`, `__import__` or `sys.modules`.
 _system: "Any" = sys.modules[os.name]
 _bootstrap: "Any" = sys.modules["_frozen_importlib"]
 _builtins = vars(sys.modules["builtins"]).copy()
@@ -47,7 +48,7 @@ _scanned_sources: "list[str]" = []
 
 
 class _Finder:
-    """Serves what is never made into a module: a program run with -m, or a file not on disk."""
+    """It serves code that runs a module without importlib, as `python -m` does."""
 
     @staticmethod
     def find_spec(name: str, path: "Any" = None, target: "Any" = None) -> "Any":
@@ -56,8 +57,8 @@ class _Finder:
                 # `site` asks for it last, when every site-packages is on sys.path.
                 if _started and sys.path != _scanned_path:
                     _scan()
-            elif intercept := _load("_runtime.intercept"):
-                return intercept.find_spec(name, path, target)
+            elif loader := _load("_runtime.loader"):
+                return loader.find_spec(name, path, target)
 
 
 _finder = _Finder()
@@ -70,15 +71,15 @@ def _notice(spec: "Any", module: "Any", override: bool = False) -> "Any":
     try:
         if not (spec.name in _watched or spec.origin in _watched or _watched_loosely):
             return module
-    except (AttributeError, TypeError):  # a home-made spec
+    except (AttributeError, TypeError):  # The spec is home-made.
         return module
-    if spec.name != "sitecustomize" and (intercept := _load("_runtime.intercept")):
-        intercept.notice(spec)
+    if spec.name != "sitecustomize" and (loader := _load("_runtime.loader")):
+        loader.notice(spec)
     return module
 
 
 def _start() -> None:
-    """Called by autopatch.pth, which runs twice in a virtual environment."""
+    """autopatch.pth calls this, twice in a virtual environment."""
     global _started
     if not _started and os.environ.get("AUTOPATCH_DISABLE", "").strip().lower() not in _ON:
         _started = True
@@ -86,18 +87,22 @@ def _start() -> None:
         sys.meta_path.insert(0, _finder)
         _bootstrap._init_module_attrs = _notice
         if "AUTOPATCH_IMPACT" in os.environ:
-            _load("_runtime.tally")  # The report says how many processes counted.
+            _load("_impact.meter")
         _scan()
 
 
 def _scan() -> None:
-    """Watch each library that has a folder in some catalogue."""
+    """Watch each library that has a folder in some catalogue, or a line in a lock."""
     _scanned_path[:] = sys.path
     _scanned_sources[:], lock = _locate()
+    locks = [lock] if lock else []
     for source in _scanned_sources:
-        _libraries.update(_list(source))
-    if lock and (lockfile := _load("_catalogue.lockfile")):
-        _libraries.update(lockfile.libraries_in(lock))
+        for name in _list(source):
+            locks.append(f"{source}/{name}") if name[-5:] == ".lock" else _libraries.add(name)
+    for lock in locks:
+        # A library whose folder is gone must still be judged. The engine reads the lock properly.
+        for line in _read(lock).replace(b"\0", b"").splitlines():
+            _libraries.add(line.partition(b".")[0].strip().decode("utf-8", "replace"))
     _watched.update(_libraries)
     if not sys.modules.keys().isdisjoint(_libraries) and (engine := _load("_runtime.engine")):
         engine.patch_loaded_libraries()
@@ -115,11 +120,10 @@ def _locate() -> "tuple[list[str], str | None]":
                 path = f"{packs}/{name}"
                 if name == "autopatch.lock":
                     lock = path
-                elif name.endswith(".link") and _system.access(path, 4) and not _list(path):
-                    with _builtins["open"](path, "rb") as link:  # an editable install's folder
-                        sources.append(os.fsdecode(link.read().strip()) or path)
-                elif name[0] != ".":
-                    sources.append(path)
+                elif name[0] != ".":  # An editable install leaves a file that names its folder.
+                    sources.append(
+                        (name[-5:] == ".link" and os.fsdecode(_read(path).strip())) or path
+                    )
     if not sys.flags.ignore_environment and (path := os.environ.get("AUTOPATCH_PATH", "")):
         for entry in path.split(os.pathsep):
             if entry.strip() and os.path.normpath(entry) != ".":
@@ -143,8 +147,17 @@ def _list(folder: str) -> "list[str]":
         return []
 
 
+def _read(path: str) -> bytes:
+    try:
+        size = min(_system.stat(path).st_size, 4 << 20)  # A pipe has none, and would block.
+        with _builtins["open"](path if size else "", "rb") as file:
+            return file.read(size)  # type: ignore[no-any-return]
+    except (OSError, ValueError):
+        return b""
+
+
 def _load(name: str) -> "Any":
-    """One of the engine's modules, or None if the installation is damaged."""
+    """One of the engine's modules. If the install is damaged, it raises or gives None."""
     global _started
     try:
         if "load" not in _importer:
@@ -152,23 +165,28 @@ def _load(name: str) -> "Any":
             exec(loader("i", f"{__path__[0]}/_base/importer.py").get_code("i"), _importer)
         return _importer["load"](f"autopatch.{name}")  # type: ignore[operator]
     except Exception as error:
-        message = f"autopatch cannot load its engine, and applies no patch: {error!r}"
-        if isinstance(error, (FileNotFoundError, SyntaxError, EOFError)):
-            message += ". Reinstall it."
-        if name == "_api" or os.environ.get("AUTOPATCH_STRICT", "").strip().lower() in _ON:
+        message = (
+            f"autopatch cannot load its engine, and applies no patch: {error!r}. Reinstall it."
+        )
+        strict = os.environ.get("AUTOPATCH_STRICT", "").strip().lower()
+        sources, lock = _locate()
+        for source in sources:
+            lock = lock or "autopatch.toml" in _list(source)  # type: ignore[assignment]
+        if name == "_api" or (strict in _ON if strict else lock):
             raise RuntimeError(message) from error
-    is_news, _started = _started, False
+    was_started, _started = _started, False
     for names in (_libraries, _watched, _watched_loosely):
         names.clear()
     try:
-        if is_news:
+        if was_started:
             sys.stderr.write(f"{message}\n")
     except (AttributeError, OSError, ValueError):
-        pass  # stderr is closed
+        pass  # stderr is closed.
 
 
 def __getattr__(name: str) -> "Any":
     if name not in __all__:
         raise AttributeError(f"module 'autopatch' has no attribute {name!r}")
-    value = globals()[name] = getattr(_load("_api"), name)
+    home = _load("_patch.patch") if name in ("Patch", "Library") else None
+    value = globals()[name] = getattr(home or _load("_api"), name)
     return value

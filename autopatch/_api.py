@@ -35,7 +35,7 @@ def install() -> None:
 
 def _hook_in() -> None:
     if autopatch._finder not in sys.meta_path:
-        # Not in front: whoever is there may expect to `pop(0)` their own finder.
+        # It does not go in front: whoever is there may expect to `pop(0)` their own finder.
         own = (each for each in sys.meta_path if each is autopatch._bootstrap.BuiltinImporter)
         first = next(own, None)
         sys.meta_path.insert(sys.meta_path.index(first) if first else 0, autopatch._finder)
@@ -52,7 +52,7 @@ def when_imported(name: str, callback: Callable[[Any], object]) -> None:
 
 
 def status() -> list[dict[str, Any]]:
-    """A row for each patch: `id`, `library`, `version`, `kind`, `state` and `reason`."""
+    """A row for each patch: `id`, `library`, `version`, `kind`, `state`, `code`, `reason`."""
     from ._inspect.survey import Survey
 
     return Survey().rows()
@@ -77,13 +77,20 @@ def cache_tag(*libraries: str) -> str:
 
     It is empty where there are none.
     """
-    from ._inspect.cache_tag import cache_tag
+    from ._inspect.in_force import cache_tag
 
     return cache_tag(libraries)
 
 
-def write_atomically(path: str | PathLike[str], *chunks: bytes, keep_mode: bool = True) -> None:
+def edited_source(path: str | PathLike[str]) -> str | None:
+    """The text that Python runs for a library's file, or None if no patch edits or adds it."""
+    from ._inspect.in_force import edited_source
+
+    return edited_source(path)
+
+
+def write_atomically(path: str | PathLike[str], *chunks: bytes) -> None:
     """Replace a file, so that a reader sees the old content or the new, and never a part."""
     from ._base.atomic import write_atomically
 
-    write_atomically(path, *chunks, keep_mode=keep_mode)
+    write_atomically(path, *chunks)

@@ -1,8 +1,8 @@
-"""The parent of the catalogue's modules. Only pickle imports it, to find a class of a patch."""
+"""The parent of the catalogues' modules. Only pickle imports it, to find a class of a patch."""
 
 from . import _load
 
 __path__: "list[str]" = []
 
 for _entry in _load("_catalogue.entries").all_entries():
-    _load("_catalogue.modules").package_of(_entry.library_folder)
+    _load("_catalogue.patch_files").package_of(_entry.library_folder)

@@ -14,7 +14,7 @@ import pytest
 import autopatch
 
 _IMPACT = "AUTOPATCH_IMPACT"
-# Not in `config.stash`: this module loads in any pytest that the environment has, however old.
+# This module loads in any pytest that the environment has, and an old one has no `config.stash`.
 _worker_failures: dict[str, str] = {}
 
 
@@ -36,7 +36,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    # Before any conftest.py imports a library.
+    # This runs before any conftest.py imports a library.
     if early_config.known_args_namespace.autopatch_off:
         _turn_off(early_config)
     elif early_config.known_args_namespace.autopatch_impact and _IMPACT not in os.environ:
@@ -53,7 +53,7 @@ def _count_impact(config: pytest.Config) -> None:
     config.add_cleanup(folder.cleanup)
     config.add_cleanup(environment.undo)
     if autopatch._started:
-        autopatch._load("_runtime.tally")
+        autopatch._load("_impact.meter")
 
 
 def _turn_off(config: pytest.Config) -> None:
@@ -63,7 +63,7 @@ def _turn_off(config: pytest.Config) -> None:
     autopatch._started = False
     autopatch._libraries.clear()
     if "load" in autopatch._importer:  # Another plugin imported a library.
-        kept = autopatch._load("_runtime.engine").roll_back_everything("pytest --autopatch-off")
+        kept = autopatch._load("_runtime.engine").turn_everything_off("pytest --autopatch-off")
         if kept:
             raise pytest.UsageError(
                 f"autopatch: a plugin imported a library before --autopatch-off was read, and"
@@ -106,11 +106,11 @@ def _is_installed(library: str) -> bool:
 
 
 def _failures() -> Iterator[tuple[str, str]]:
-    state = "load" in autopatch._importer and autopatch._load("_runtime.state")
-    for selection in state.selections.values() if state else ():
+    module = "load" in autopatch._importer and autopatch._load("_select.selection")
+    for selection in module.in_force.values() if module else ():
         for record in selection.records:
             if record.state == "failed":
-                yield record.entry.id, record.reason
+                yield record.entry.id, record.message()
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
@@ -125,9 +125,9 @@ def pytest_testnodedown(node: Any) -> None:
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
     if terminalreporter.config.getoption("autopatch_impact") and _IMPACT in os.environ:
-        impact = autopatch._load("_inspect.impact")
+        impact = autopatch._load("_impact.report")
         rows, _ = impact.collect(Path(os.environ[_IMPACT]))
-        observed = autopatch._load("_select.settings").is_observing()
+        observed = autopatch._load("_impact").is_observing()
         terminalreporter.section("autopatch impact")
         for level, line in impact.describe(rows, observed):
             terminalreporter.line(f"{level:<13}{line}")

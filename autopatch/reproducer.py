@@ -27,11 +27,18 @@ def run_tests(folder: str | os.PathLike[str], ids: list[str]) -> None:
 
         ends: dict[str, dict[str, str]] = {}
         files = list(dict.fromkeys(name.partition("::")[0] for name in ids))
-        pytest_run.run(os.fspath(folder), files, ids, 0, lambda end: ends.update({end["id"]: end}))
+        pytest_run.run(
+            os.fspath(folder),
+            files,
+            [n for n in ids if "::" in n],
+            0,
+            lambda end: ends.update({end["id"]: end}),
+        )
         for name, end in ends.items():
             if end["outcome"] == "failed":
                 return f"{name}: {end.get('message')}"
-        if {name for name, end in ends.items() if end["outcome"] == "passed"} != set(ids):
+        passed = {name for name, end in ends.items() if end["outcome"] == "passed"}
+        if not (passed and passed >= {name for name in ids if "::" in name}):
             raise RuntimeError(
                 f"the tests did not run: {[end.get('message') for end in ends.values()]}"
             )

@@ -4,7 +4,7 @@ import sys
 import zipfile
 
 import pytest
-from sandbox import ROOT, Sandbox
+from sandbox import ROOT, Sandbox, write
 
 
 @pytest.fixture(scope="session")
@@ -36,4 +36,11 @@ def toy(box):
     """A sandbox with toylib 1.0, whose `scale` is wrong, and the patch `toylib.fix`."""
     box.toylib()
     box.patch()
+    return box
+
+
+@pytest.fixture
+def team(box):
+    """A sandbox whose catalogue is a team's: it has an `autopatch.toml`."""
+    write(box.catalogue / "autopatch.toml", "")
     return box

@@ -19,6 +19,11 @@ def scale(x, factor=2):
     """Multiplies, except that it forgets negative numbers."""
     return x * factor if x >= 0 else x
 '''
+FIXED = OPS.replace("else x", "else x * factor")
+SCALE, USER = (
+    "def scale():\n    return 1\n",
+    "from .a import scale\ndef f():\n    return 10 * scale()\n",
+)
 FIX = """
 @patch.after("toylib.ops")
 def fix(module):
@@ -30,7 +35,7 @@ EDIT = "patch.edit('toylib.ops', 'else x', 'else x * factor', within='scale')\n"
 DIFF = '''\
 --- a/toylib/ops.py
 +++ b/toylib/ops.py
-@@ -4,4 +4,4 @@ LIMIT = 1
+@@ -4,4 +4,4 @@
 \x20
  def scale(x, factor=2):
      """Multiplies, except that it forgets negative numbers."""
@@ -107,6 +112,22 @@ class Sandbox:
             '"""Negative numbers are not scaled.\n\nThe longer story."""\n'
             f"from autopatch import Patch\npatch = Patch({arguments})\n{textwrap.dedent(body)}",
         )
+
+    def diff(self, *command, **modules):
+        """A diff from the installed toylib to one with these modules. None deletes one."""
+        for side in "ab":
+            shutil.rmtree(self.cwd / side, ignore_errors=True)
+            shutil.copytree(self.site / "toylib", self.cwd / side / "toylib")
+        for name, text in modules.items():
+            path = self.cwd / "b/toylib" / (name if "." in name else f"{name}.py")
+            path.unlink() if text is None else write(path, "").write_text(text, encoding="utf-8")
+        command = command or ("git", "diff", "--no-index", "--no-prefix", "--no-color")
+        done = subprocess.run([*command, "a", "b"], cwd=self.cwd, capture_output=True)
+        (self.cwd / "my.diff").write_bytes(done.stdout)
+        return "my.diff"
+
+    def add(self, name="fix", **modules):
+        return self.cli("add", self.diff(**modules), "--name", name, "--into", self.catalogue)
 
     def environment(self, **variables):
         # A test rewrites a file within the second by which a .pyc is judged.

@@ -12,7 +12,7 @@ from autopatch._catalogue import described
 from tools import patch_table
 from tools.matrix import environments, hashes, judgement, store
 
-LIBRARIES = sorted(path.name for path in (ROOT / "patches").iterdir() if path.name[0] not in "._")
+LIBRARIES = sorted({path.parent.parent.name for path in ROOT.glob("patches/*/*/patch.py")})
 ENTRIES = [entry for library in LIBRARIES for entry in patch_table.built_in_entries(library)]
 each_patch = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.id)
 
@@ -21,7 +21,7 @@ each_patch = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.i
 def test_a_patch_describes_itself_and_has_a_reproducer(entry):
     patch = entry.declaration()
     assert patch and patch.tested
-    assert 20 < len(described.title(entry)) < len(described.docstring(entry))
+    assert 20 < len(described.title(entry.text)) < len(described.docstring(entry.text))
     assert patch.has_probe or patch.kind != "wrong-result"
     assert entry.reproducers()
     for path in entry.reproducers():
@@ -36,7 +36,9 @@ def test_a_patch_agrees_with_what_the_matrix_saw(entry):
     patch, results = entry.declaration(), store.load(entry.library)
     seen = {name: rows[entry.name] for name, rows in results.items() if entry.name in rows}
     verdicts = {row["verdict"] for row in seen.values()}
-    assert "fixed" in verdicts and not verdicts & {"broken", "unpatched"}
+    on_a_gpu = environments.read_toml(environments.HERE / f"gpu/{entry.library}.toml")
+    assert "fixed" in verdicts or entry.name in on_a_gpu
+    assert not verdicts & {"broken", "unpatched"}
     for release in patch_table.measured_releases(entry.library):
         if seen[release]["off"] == "shows":
             assert patch.is_affected(parse(release)), release

@@ -83,7 +83,8 @@ def _row(entry: catalogue.Entry, results: store.Results, gpu: dict[str, Any]) ->
     code = hashes.of_patch(Path(entry.folder))
     cells = [
         f"[`{entry.name}`](../patches/{entry.library}/{entry.name}/patch.py)",
-        described.title(entry) + (f" ([upstream]({patch.upstream}))" if patch.upstream else ""),
+        described.title(entry.text)
+        + (f" ([upstream]({patch.upstream}))" if patch.upstream else ""),
         patch.kind + (", opt-in" if patch.opt_in else ""),
         _affects(patch),
         _fixed_in(entry.library, patch, seen),

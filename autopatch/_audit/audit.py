@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._base.versions import Version, parse
+from .._base.versions import Version, normalize, parse
 from .._catalogue.entries import Entry
 from .._patch.declaration import Declaration
 from .libraries import Libraries, distribution
-from .model import Project, normalize
+from .model import Project
 from .nearest import Nearest, nearest_without
 from .pinned import Held, holdings
 from .unread import unread_mentions

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
+from .._base.versions import normalize
 from .document import Table
-from .model import NAME, Dependency, PinError, Project, normalize, quoted
+from .model import NAME, Dependency, PinError, Project, quoted
 from .ranges import with_range
 from .requirements_file import RequirementsReader
 

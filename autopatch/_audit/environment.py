@@ -6,7 +6,8 @@ import json
 import os
 import subprocess
 
-from .model import Dependency, Project, normalize
+from .._base.versions import normalize
+from .model import Dependency, Project
 
 TIMEOUT_SECONDS = 120
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from .._base.distributions import matches, normalize
-from .._catalogue import entries, library_files
+from .._base.versions import name_matches, normalize
+from .._catalogue import entries, patch_files
 from .._catalogue.entries import Entry
 from .._patch.declaration import Declaration
 
@@ -43,7 +43,7 @@ class Libraries:
         self._relations = {name: Relation(name, "same") for name in names}
         for name in names:
             folder = entries.built_in_folder(self.import_names.get(name, name.replace("-", "_")))
-            facts = library_files.library_in(folder)
+            facts = patch_files.library_in(folder)
             others = _OTHER_NAMES.get(name, {}).items()
             known: dict[Role, Sequence[str]] = {"same": facts.parts, "fork": facts.forks}
             for role, patterns in (*known.items(), *others):
@@ -60,7 +60,9 @@ class Libraries:
         """Of a normalized name."""
         if not self.pattern.fullmatch(name):
             return None
-        patterns = (each for pattern, each in self._relations.items() if matches(pattern, name))
+        patterns = (
+            each for pattern, each in self._relations.items() if name_matches(pattern, name)
+        )
         return self._relations.get(name) or next(patterns, None)
 
     def distribution_of(self, name: str) -> str:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from .._base.versions import normalize
 from .document import Table
-from .model import Dependency, PinError, Project, Text, checked_name, normalize
+from .model import Dependency, PinError, Project, Text, checked_name
 
 _HEADER = re.compile(r"^[# \t]*(?:Package|Name)[ \t]+Version\b.*", re.M | re.I)
 _HEADER_WITHIN = 4000

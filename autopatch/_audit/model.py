@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from .._base.distributions import normalize as normalize
+from .._base.versions import normalize
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 # A source tree reports some version, but holds other code than the release of that number.

@@ -8,8 +8,9 @@ from urllib.parse import unquote
 from packaging.requirements import Requirement
 from packaging.utils import parse_wheel_filename
 
+from .._base.versions import normalize
 from .document import Table
-from .model import NAME, Dependency, PinError, Project, normalize, quoted
+from .model import NAME, Dependency, PinError, Project, quoted
 
 MAX_REQUIREMENT_LENGTH = 10_000
 

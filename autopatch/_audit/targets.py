@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 
+from .._base.versions import normalize
 from .folder import read_folder
 from .libraries import Libraries
-from .model import NAME, PinError, Project, normalize
+from .model import NAME, PinError, Project
 from .reader import read_project
 from .requirement import add_requirement, wheel_version
 from .text import STDIN

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._base.text import decode
+from .._base.disk import decode
 from .model import PinError
 
 MAX_FILE_BYTES = 128 << 20

@@ -6,8 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from .._base.versions import normalize
 from .libraries import Libraries
-from .model import Project, normalize, quoted
+from .model import Project, quoted
 
 _COMMENT = re.compile(r"(?:^|\s)#|$")
 # What may stand between a name and its version: `==`, `[cuda]>=`, ` = { version = "^`, `-`.

@@ -7,8 +7,9 @@ import os
 import re
 from fnmatch import fnmatch
 
+from .._base.versions import normalize
 from .document import Table
-from .model import Dependency, Project, normalize
+from .model import Dependency, Project
 from .requirement import add_list, add_requirement, has_source, source_version
 
 # How projects took a package out before there was `exclude-dependencies`.

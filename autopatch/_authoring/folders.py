@@ -11,14 +11,30 @@ import tempfile
 from pathlib import Path
 
 from .._base import disk
-from .._base.distributions import normalize
-from .._base.errors import UsageError
+from .._base.atomic import write_atomically
+from .._base.modules import read_source
+from .._base.report import UsageError, describe
+from .._base.versions import normalize
 from .._catalogue import entries
+from .._catalogue.patch_files import REPRODUCER_FILES
+from .._edit.source import UNPARSABLE, compile_quietly
 from .._select.settings import TEAM_FILE
 from .target import Target
 
 DIFF_FILE = "fix.diff"
 _MOST_NAME = 60
+_TESTS_REPRODUCER = '''\
+"""The tests of this fix. They need pytest, and what they import."""
+
+from pathlib import Path
+
+from autopatch.reproducer import run_tests
+
+TESTS = {tests!a}
+
+if __name__ == "__main__":
+    run_tests(Path(__file__).with_name("{folder}"), TESTS)
+'''
 
 
 def catalogue(given: str | None) -> Path:
@@ -52,22 +68,66 @@ def name_from(text: str) -> str:
 
 
 def docstring(text: str) -> str:
-    """Anybody's words as a literal that holds just them."""
+    """Anybody's words as a docstring, escaped so that they stay text."""
     text = "".join(each if each.isprintable() or each == "\n" else " " for each in text.strip())
     return '"""' + text.replace("\\", "\\\\").replace('"', '\\"') + "\n" * ("\n" in text) + '"""'
 
 
-def diff_patch(target: Target, story: str, kind: str, upstream: str | None = None) -> str:
-    """The `patch.py` beside a diff."""
+def diff_patch(
+    target: Target, diff: str, story: str, kind: str, upstream: str | None, order: int
+) -> dict[str, str]:
+    """The files of a patch that is one diff."""
     fields = {"kind": kind, "affects": ">=0", "upstream": upstream}
     if normalize(target.distribution) != normalize(target.library):
         fields["distribution"] = target.distribution
     lines = "".join(f"    {name}={json.dumps(value)},\n" for name, value in fields.items() if value)
-    return (
+    patch = (
         f"{docstring(story)}\n\nfrom autopatch import Patch\n\n"
         "# The diff itself decides on each release: it applies, is there already, or conflicts.\n"
-        f'patch = Patch(\n{lines})\npatch.diff("{DIFF_FILE}")\n'
+        f'patch = Patch(\n{lines})\npatch.diff("{DIFF_FILE}", order={order})\n'
     )
+    return {"patch.py": patch, DIFF_FILE: diff}
+
+
+def reproducer_files(script: str | None) -> dict[str, str]:
+    """A user's script or test file, as the files that `verify` runs."""
+    if script is None:
+        return {}
+    try:
+        text = read_source(script)[0]
+        compile_quietly(text, script)
+    except (OSError, *UNPARSABLE) as error:
+        raise UsageError(f"cannot take {script} as a reproducer: {describe(error)}") from None
+    name = os.path.basename(script)
+    if re.match(r"test_|.*_test\.py$", name) and "__main__" not in text:
+        return tests_reproducer({name: text}, [name])
+    return {"reproduce.py": text}
+
+
+def tests_reproducer(files: dict[str, str], tests: list[str]) -> dict[str, str]:
+    script = _TESTS_REPRODUCER.format(tests=tests, folder=REPRODUCER_FILES)
+    return {"reproduce.py": script} | {f"{REPRODUCER_FILES}/{k}": v for k, v in files.items()}
+
+
+def stored_patch(word: str, into: str | None) -> Path | None:
+    """The folder of the team's patch that has this id, this folder or this diff."""
+    path = Path(word)
+    if os.path.lexists(path):
+        folder = path if path.is_dir() else path.parent
+        return folder.absolute() if (folder / "patch.py").is_file() else None
+    library, _, name = word.partition(".")
+    if not (library.isidentifier() and name.isidentifier()) or name in ("diff", "patch"):
+        return None
+    folder = catalogue(into) / library / name
+    if not (folder / "patch.py").is_file():
+        raise UsageError(f"there is no file {word}, and no patch in {folder}")
+    return folder
+
+
+def add_files(folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / name, text.encode("utf-8", "surrogateescape"))
 
 
 def create(folder: Path, files: dict[str, str]) -> None:
@@ -77,10 +137,7 @@ def create(folder: Path, files: dict[str, str]) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))
         try:
-            for name, text in files.items():
-                path = draft / "patch" / name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(text.encode("utf-8", "surrogateescape"))
+            add_files(draft / "patch", files)
             (draft / "patch").rename(folder)
         finally:
             shutil.rmtree(draft)

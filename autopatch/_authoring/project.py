@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from .._base import disk
+from .._base.versions import normalize
 from .._select.settings import TEAM_FILE
 
 _PYPROJECT = """\
@@ -58,10 +60,13 @@ class PlacePatches(BuildHookInterface):
 _SETTINGS = """\
 # These travel with the patches. A name is an id, a library, a glob or a kind.
 
-# enable = ["jax.matrix_rank_rtol_absolute"]   # opt-in patches
-# disable = ["wrong-result"]                   # wins over any enable
-# strict = true                                # a patch that fails stops the import
-# lock = "autopatch.lock"                      # only locked patches; `autopatch lock` writes it
+# enable = ["cutlass.jax_prepare_stage_dropped"]   # opt-in patches
+# disable = ["wrong-result"]     # wins over any enable
+# lock = "autopatch.lock"        # only locked patches; `autopatch lock` writes it
+
+# A patch of this folder that fails stops the import. With `true` a built-in one does too, and with
+# `false` a failure costs only a warning.
+# strict = true
 """
 
 
@@ -74,3 +79,14 @@ def files_for(folder: Path) -> dict[str, str]:
         TEAM_FILE: _SETTINGS,
         ".gitignore": "__pycache__/\n",
     }
+
+
+def is_installed_as(catalogue: Path, source: str) -> bool:
+    """Whether one of the catalogues in force is this folder, or an installed copy of it."""
+    if disk.identity(str(catalogue)) == disk.identity(source):
+        return True
+    project = catalogue / "pyproject.toml"
+    name = project.is_file() and re.search(
+        r"""(?m)^name *= *["'](.+?)["']""", disk.decode(project.read_bytes())
+    )
+    return Path(source).parts[-2:] == ("autopatch.d", name and normalize(name[1]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from .._base import versions
-from .._base.distributions import normalize
+from .._base.versions import normalize
 from .._select.installed import find_copy
 from .target import distribution_of
 
@@ -18,7 +18,7 @@ TODO: what goes wrong, why, and what this patch does. `autopatch explain` prints
 from autopatch import Patch
 
 patch = Patch(
-    kind="wrong-result",  # or "crash", "compat"
+    kind="wrong-result",  # or "crash", "compat", "security"
 {fields})
 
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 import os
 
 
-def write_atomically(
-    path: str | os.PathLike[str], *chunks: bytes | bytearray | memoryview, keep_mode: bool = True
-) -> None:
-    """Replace the file at `path`. A symbolic link that leads to it stays a link."""
+def write_atomically(path: str | os.PathLike[str], *chunks: bytes | bytearray | memoryview) -> None:
+    """Replace the file at `path`. It keeps its mode, and a symbolic link to it stays a link."""
     if os.path.exists(path) and not os.path.isfile(path):
         # A rename would put a regular file in the place of a device such as /dev/null.
         with open(path, "wb") as file:
@@ -19,7 +17,7 @@ def write_atomically(
     try:
         with open(temporary, "xb") as file:
             file.writelines(chunks)
-        if keep_mode and os.path.exists(target):
+        if os.path.exists(target):
             os.chmod(temporary, os.stat(target).st_mode & 0o777)
         os.replace(temporary, target)
     except BaseException:

@@ -1,7 +1,7 @@
 """Results that are slow to compute, kept in a folder that only this user can write to.
 
-Cached bytecode passes no lock, so a folder that anyone else could fill is not used. Where there is
-no folder, every process computes for itself.
+No lock covers cached bytecode, so a folder that anyone else could fill is not used. Without a
+folder, every process computes for itself.
 """
 
 from __future__ import annotations
@@ -24,16 +24,35 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 256 << 20
 _SUFFIX = ".autopatch"
-_CHECK_SIZE = 8
-_INTERPRETER = (
+# Another interpreter compiles other bytecode, and another install of autopatch may compute other
+# results.
+_MAKER = (
     _bootstrap._bootstrap_external.MAGIC_NUMBER,
-    sys.implementation.cache_tag,
     sys.flags.optimize,
+    __file__,
+    (disk.stamp(__file__) or ())[:2],
 )
+_private_folders: set[str] = set()
 
 
-def folder() -> str | None:
-    """The folder's path, whether or not it exists."""
+def private_folder(create: bool = True) -> str | None:
+    """The cache folder, or None unless only this user can write to it."""
+    home = _folder()
+    if home and home not in _private_folders:
+        try:
+            if create:
+                os.makedirs(home, 0o700, exist_ok=True)
+            status = disk.system.stat(home)
+        except OSError:
+            return None
+        has_owners = hasattr(disk.system, "geteuid")
+        if has_owners and (status.st_uid != disk.system.geteuid() or status.st_mode & 0o022):
+            return None
+        _private_folders.add(home)
+    return home
+
+
+def _folder() -> str | None:
     if sys.flags.ignore_environment and hasattr(disk.system, "getuid"):
         import pwd  # Under -I and -E no variable, HOME included, may choose what code runs.
 
@@ -48,62 +67,34 @@ def folder() -> str | None:
     return f"{os.environ['HOME']}/.cache/autopatch" if os.environ.get("HOME") else None
 
 
-def private_folder() -> str | None:
-    """The folder, made if need be. None unless only this user can write to it."""
-    home = folder()
-    try:
-        _make_folder(home or "")
-        return home if home and _is_private(home) else None
-    except OSError:
-        return None
-
-
-def remembered(compute: Callable[[], Value], *key: str) -> Value:
-    """The value, which must suit `marshal`, for this key and this interpreter."""
-    digest = blake2b(repr(_INTERPRETER).encode(), digest_size=20)
-    for part in key:
-        digest.update(f"\0{len(part)}\0{part}".encode("utf-8", "surrogatepass"))
-    home = folder()
-    path = f"{home}/{digest.hexdigest()}{_SUFFIX}"
+def remembered(compute: Callable[[], Value], *key: Any) -> Value:
+    """`compute()`, or its earlier result for this key. Both must be values that `marshal` takes."""
+    # Version 2 of the format does not depend on which objects are shared or interned.
+    name = blake2b(marshal.dumps((_MAKER, key), 2), digest_size=20).hexdigest() + _SUFFIX
     value: Any
     try:
-        if home and _is_private(home):
-            data = memoryview(disk.read(path))
-            if data[:_CHECK_SIZE] == _check(data[_CHECK_SIZE:]):
-                value = marshal.loads(data[_CHECK_SIZE:])
-                return value  # type: ignore[no-any-return]
+        if home := private_folder(create=False):
+            data = memoryview(disk.read(f"{home}/{name}"))
+            if data[:8] == checksum(data[8:]):
+                return marshal.loads(data[8:])  # type: ignore[no-any-return]
     except (OSError, ValueError):
-        pass  # Not cached yet.
+        pass  # It is not cached yet.
     value = compute()
     try:
-        if home and private_folder():
+        if home := private_folder():
+            from .atomic import write_atomically
+
             body = marshal.dumps(value)
-            _bootstrap._bootstrap_external._write_atomic(path, _check(body) + body, 0o600)
+            write_atomically(f"{home}/{name}", checksum(body), body)
             _trim(home)
     except (OSError, ValueError):
         pass  # A full or read-only disk costs only time.
     return value  # type: ignore[no-any-return]
 
 
-def _check(body: bytes | memoryview) -> bytes:
-    """Against damage. It is the hash of `.pyc` files, and five times as fast as the key's."""
-    return _imp.source_hash(0, body)
-
-
-def _is_private(path: str) -> bool:
-    status = disk.system.stat(path)
-    if not hasattr(disk.system, "geteuid"):
-        return True
-    return bool(status.st_uid == disk.system.geteuid() and not status.st_mode & 0o022)
-
-
-def _make_folder(path: str) -> None:
-    if path and not disk.exists(path):
-        _make_folder(disk.parent(path))
-        try:
-            disk.system.mkdir(path, 0o700)
-        except FileExistsError:
-            return  # Another rank was faster.
+def checksum(data: bytes | memoryview) -> bytes:
+    """Eight bytes that show a change or damage. It is the hash of `.pyc` files, which is fast."""
+    return _imp.source_hash(0, data)
 
 
 def _trim(home: str) -> None:
@@ -111,6 +102,6 @@ def _trim(home: str) -> None:
     files = [(disk.system.stat(path), path) for path in paths]
     total = 0
     for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
-        total += max(status.st_size, 64 << 10)  # which bounds their number too
+        total += max(status.st_size, 64 << 10)  # The minimum bounds the number of files too.
         if total > MAX_BYTES:
             disk.system.unlink(path)

@@ -9,28 +9,23 @@ from .. import _bootstrap, _list, _system
 SEP: str = _bootstrap._bootstrap_external.path_sep
 names_in = _list
 system = _system
-# Imported now: `absolute` runs while any module loads, `os` itself included.
+_FileIO = _bootstrap._bootstrap_external._io.FileIO
+# `absolute` runs while any module loads, `os` itself included, so it cannot look this up then.
 _normalize = os.path.normpath
-_READING = _system.O_RDONLY | getattr(_system, "O_BINARY", 0)
-_SMALL, _CHUNK = 1 << 14, 1 << 20
 _KIND, _FOLDER, _FILE = 0o170000, 0o040000, 0o100000
 
 
 def read(path: str, most: int = -1) -> bytes:
-    """A regular file, or its first `most` bytes if that is a large number."""
-    # Not open(), whose file object costs more than reading a small file does.
-    file = _system.open(path, _READING)
-    try:
-        first: bytes = _system.read(file, _SMALL)
-        if len(first) < _SMALL:
-            return first
-        chunks, most = [first], most - _SMALL
-        while most and (chunk := _system.read(file, _CHUNK if most < 0 else min(most, _CHUNK))):
-            chunks.append(chunk)
-            most -= len(chunk)
-    finally:
-        _system.close(file)
-    return b"".join(chunks)
+    """The content of a regular file, or its first `most` bytes."""
+    with _FileIO(path) as file:
+        return file.read(most)  # type: ignore[no-any-return]
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    """The text of a file that a person saved as UTF-8, UTF-16 or UTF-32, with `\\n` line ends."""
+    from json import detect_encoding
+
+    return data.decode(detect_encoding(data), errors).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def exists(path: str) -> bool:
@@ -55,7 +50,7 @@ def _kind(path: str, follow: bool = True) -> int | None:
 
 
 def identity(path: str) -> object:
-    """Equal for two paths that lead to one file or folder."""
+    """A value that is equal for two paths that lead to one file or folder."""
     try:
         status = _system.stat(path)
     except (OSError, ValueError):
@@ -63,22 +58,26 @@ def identity(path: str) -> object:
     return status.st_dev, status.st_ino
 
 
-def stamp(path: str) -> object:
-    """It changes whenever the file does. None if there is no file."""
+def stamp(path: str) -> tuple[int, int, int] | None:
+    """A value that changes whenever the file does, or None if there is no file.
+
+    It also changes when only a hard link is made, as uv does for every new environment.
+    """
     try:
         status = _system.stat(path)
     except (OSError, ValueError):
         return None
-    return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def parent(path: str) -> str:
-    """Empty for the root."""
+    """The folder above. The root has none, and gives an empty string."""
     return path.replace("/", SEP).rstrip(SEP).rpartition(SEP)[0] or (SEP if path[1:] else "")
 
 
-def absolute(path: str) -> str:
-    """With no `.` and `..` in it. A relative path stays if the working directory was deleted."""
+def absolute(path: str | os.PathLike[str]) -> str:
+    """The path without `.` and `..`. It stays relative if the working directory was deleted."""
+    path = str(path)  # transformers makes specs whose paths are `Path` objects.
     if not _bootstrap._bootstrap_external._path_isabs(path):
         try:
             path = f"{_system.getcwd()}{SEP}{path}"

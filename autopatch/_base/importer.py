@@ -1,11 +1,11 @@
-"""Loads the engine's own modules, around the import system.
+"""Loads the engine's modules and the files of catalogues without the import system.
 
-The engine loads in the middle of someone else's import, perhaps in a test that has mocked
-`__import__` or the file system and will empty `sys.modules`, perhaps under a type checker that
-instruments every new module. None of that reaches a module that is loaded here.
+They load in the middle of someone else's import: perhaps in a test that has mocked `__import__`
+and will empty `sys.modules`, perhaps under a type checker that instruments every new module.
+Neither reaches a module that is loaded here. `tests/engine/test_other_tools.py` has those cases.
 
-`autopatch._load` executes this file with `root`, the package, in its globals. It has no import
-statement, as even that would call the mock.
+`autopatch._load` executes this file with `root`, the package, in its globals. The file has no
+import statement, because that would call the mock.
 """
 
 TYPE_CHECKING = False
@@ -14,75 +14,84 @@ if TYPE_CHECKING:
 
     root: Any = None
 
-_sys = root.sys
-_system = root._system
-_bootstrap = root._bootstrap
+_sys, _system, _bootstrap = root.sys, root._system, root._bootstrap
 _external = _bootstrap._bootstrap_external
-_Loader = _external.SourceFileLoader
-_MOST_PYC_BYTES = 1 << 16
-_PYC_HEADER = _external.MAGIC_NUMBER + bytes(4)
-_OPTIMIZED = f".opt-{_sys.flags.optimize}" if _sys.flags.optimize else ""
-_PYC = f".{_sys.implementation.cache_tag}{_OPTIMIZED}.pyc"
+_thread = _bootstrap._thread
 _real_import = __builtins__["__import__"]  # type: ignore[index]
-_modules: "dict[str, Any]" = {"autopatch": root}
-# The statement needs only the name at run time, and the real module costs as much as two of ours.
-_future = type(_sys.implementation)(annotations=None)
+# A thread that waits for a file may hold an import lock that the file needs. After this long, the
+# waiting thread runs the file itself.
+_PATIENCE_SECONDS = 10
+
+modules: "dict[str, Any]" = {"autopatch": root}
+# By path, the text that a digest or a lock has covered. It runs even if the file has changed since.
+pinned_texts: "dict[str, bytes]" = {}
+_locks: "dict[tuple[str, int], Any]" = {}
+_running: "dict[tuple[str, int], Any]" = {}  # by the module's name and the thread
 
 
 def load(name: str) -> "Any":
-    """No lock is held, so neither a fork nor a thread can hang. Of two copies, the first wins."""
-    module = _modules.get(name)
-    if module is None:
-        if name in _sys.modules:
-            _bootstrap._lock_unlock_module(name)  # An ordinary import may be half way through it.
+    """Run a module once, and return it."""
+    if name not in modules:
+        if half_run := _running.get((name, _thread.get_ident())):
+            return half_run  # The helpers of a catalogue may import each other.
         parent, _, leaf = name.rpartition(".")
         package = load(parent)
-        module = _modules.setdefault(name, _sys.modules.get(name) or _execute(name, package, leaf))
-        vars(package).setdefault(leaf, module)
-    _sys.modules.setdefault(name, module)
-    return module
-
-
-def _execute(name: str, package: "Any", leaf: str) -> "Any":
-    path = f"{package.__path__[0]}/{leaf}"
-    if package is _modules["autopatch"] and _system.access(path, 0):
-        return new_module(name, folder=path)  # Its `__init__.py` is empty.
-    module = new_module(name, file=f"{path}.py")
-    module.__builtins__ = builtins
-    exec(code_of(module), vars(module))
-    return module
-
-
-def code_of(module: "Any") -> "Any":
-    """From a current `.pyc` by the short way, which costs less than the loader's."""
-    folder, _, name = module.__file__[: -len(".py")].rpartition("/")
-    try:
-        status = _system.stat(module.__file__)
-        file = _system.open(f"{folder}/__pycache__/{name}{_PYC}", _system.O_RDONLY)
+        # The process id is in the key, so that a forked child waits for no thread of its parent.
+        lock = _locks.setdefault((name, _system.getpid()), _thread.RLock())
+        is_held = lock.acquire(timeout=_PATIENCE_SECONDS)
         try:
-            data = _system.read(file, _MOST_PYC_BYTES)
+            if name not in modules:
+                module = _sys.modules.get(name)  # A command or pickle may have imported it.
+                if module is None or module in _running.values():
+                    module = _run(name, f"{package.__path__[0]}{_external.path_sep}{leaf}")
+                else:
+                    _bootstrap._lock_unlock_module(name)  # That import may not have ended yet.
+                modules[name] = vars(package)[leaf] = module
         finally:
-            _system.close(file)
-        stamp = (status.st_size << 32 | int(status.st_mtime)).to_bytes(8, "little")
-        if data[:16] == _PYC_HEADER + stamp and not _sys.pycache_prefix:
-            code = _external.marshal.loads(memoryview(data)[16:])
-            _external._imp._fix_co_filename(code, module.__file__)
-            return code
-    except (OSError, OverflowError, EOFError, ValueError):
-        pass  # There is none yet, or it is too long for one read.
-    return module.__loader__.get_code(module.__name__)
+            if is_held:
+                lock.release()
+    _sys.modules.setdefault(name, modules[name])
+    return modules[name]
 
 
-def new_module(name: str, file: "str | None" = None, folder: "str | None" = None) -> "Any":
-    spec = _bootstrap.ModuleSpec(name, file and _Loader(name, file), origin=file)
+def _run(name: str, stem: str) -> "Any":
+    file, folder = f"{stem}.py", None
+    if not _system.access(file, 0):
+        if not _system.access(stem, 0):
+            raise ModuleNotFoundError(f"there is no {file}", name=name)
+        file, folder = f"{stem}{_external.path_sep}__init__.py", stem
+        if not (_system.access(file, 0) and _system.stat(file).st_size):
+            return new_module(name, None, folder)
+    module = new_module(name, file, folder)
+    module.__builtins__ = _builtins
+    turn = (name, _thread.get_ident())
+    _sys.modules[name] = _running[turn] = module
+    try:
+        text = pinned_texts.get(file)
+        if text is None or text == module.__loader__.get_data(file):
+            exec(module.__loader__.get_code(name), vars(module))
+        else:
+            exec(compile(text, file, "exec", dont_inherit=True), vars(module))
+    except BaseException:
+        _sys.modules.pop(name, None)
+        if journal := getattr(vars(module).get("patch"), "_journal", None):
+            journal.undo()
+        raise
+    finally:
+        del _running[turn]
+    return module
+
+
+def new_module(name: str, file: "str | None", folder: "str | None") -> "Any":
     module = type(_sys)(name)
-    module.__spec__ = spec
+    spec = module.__spec__ = _bootstrap.ModuleSpec(name, None, origin=file)
     module.__package__ = name if folder else name.rpartition(".")[0]
     if folder:
         module.__path__ = spec.submodule_search_locations = [folder]
     if file:
         spec.has_location = True
-        module.__file__, module.__loader__ = file, spec.loader
+        spec.loader = module.__loader__ = _external.SourceFileLoader(name, file)
+        module.__file__ = file
     return module
 
 
@@ -90,15 +99,17 @@ def _import(
     name: str, globals: "Any" = None, locals: "Any" = None, fromlist: "Any" = (), level: int = 0
 ) -> "Any":
     if not level:
-        if name == "autopatch" and fromlist and vars(root).keys() >= set(fromlist):
-            return root
-        return _future if name == "__future__" else _real_import(name, None, None, fromlist)
+        _sys.modules.setdefault("autopatch", root)
+        return _real_import(name, None, None, fromlist)
     package = globals["__package__"].rsplit(".", level - 1)[0]
+    if package.count(".") < 2 and globals["__package__"].startswith("autopatch._patch_files."):
+        raise ImportError("a relative import cannot leave the library's folder")
     module = load(f"{package}.{name}" if name else package)
+    names = vars(module)
     for item in fromlist or ():
-        if item not in vars(module) and "__path__" in vars(module):
-            load(f"{module.__name__}.{item}")
+        if item not in names and item != "*" and "__path__" in names:
+            names[item] = load(f"{module.__name__}.{item}")
     return module
 
 
-builtins = {**__builtins__, "__import__": _import, "__lazy_import__": _import}  # type: ignore
+_builtins = {**__builtins__, "__import__": _import, "__lazy_import__": _import}  # type: ignore

@@ -1,4 +1,4 @@
-"""What the engine says on stderr. Saying it never fails the program."""
+"""The project's exceptions, and what the engine says on stderr. Saying it never raises."""
 
 import os
 import sys
@@ -7,16 +7,16 @@ _STDERR_IS_CLOSED = (AttributeError, OSError, ValueError)
 
 
 class AutopatchError(RuntimeError):
-    """A patch is not in force, and `AUTOPATCH_STRICT` or `require` demands it.
+    """A patch that the program relies on is not in force.
 
-    Not an ImportError, which the optional imports of most libraries would swallow.
+    It is not an ImportError, which the optional imports of most libraries would swallow.
     """
 
     __module__ = "autopatch"
 
 
 class AutopatchWarning(RuntimeWarning):
-    """A patch failed, or the lock does not match. The import goes on."""
+    """A patch failed and was undone, or a setting is wrong. The import goes on."""
 
     __module__ = "autopatch"
 
@@ -27,12 +27,25 @@ class CannotTell(Exception):
     __module__ = "autopatch"
 
 
+class Conflict(Exception):
+    """An edit or a diff has no certain place in this copy of the library."""
+
+
+class UsageError(Exception):
+    """A command refuses: it prints the message as one line, then any details, and exits with 2."""
+
+
 def describe(error: BaseException) -> str:
     try:
         text = " ".join(str(error).split())
     except Exception:
         text = "<unprintable>"
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def first_few(items: "list[str]", separator: str = ", ", most: int = 8) -> str:
+    rest = len(items) - most
+    return separator.join(items[:most]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def log(message: str) -> None:
@@ -48,7 +61,7 @@ def warn(message: str) -> None:
     warning = AutopatchWarning(f"autopatch: {message}")
     try:
         try:
-            # No registry and no source line: neither would tell the user anything.
+            # The warning gets no registry and no source line: neither would tell the user anything.
             warnings.warn_explicit(warning, AutopatchWarning, "<autopatch>", 0, "autopatch")
         except AutopatchWarning:  # -W error
             warnings.showwarning(warning, AutopatchWarning, "<autopatch>", 0)
@@ -56,8 +69,8 @@ def warn(message: str) -> None:
         return
 
 
-def insist(message: str) -> None:
-    """Like `warn`, but on stderr whatever the filters. A program that collects warnings gets it."""
+def warn_despite_filters(message: str) -> None:
+    """Write the warning to stderr. A program that collects warnings gets it too."""
     import warnings
 
     show = getattr(warnings, "_showwarnmsg_impl", None)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import argparse
 
-from .errors import UsageError as UsageError
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn

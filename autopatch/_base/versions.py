@@ -1,4 +1,4 @@
-"""PEP 440 versions and specifiers.
+"""PEP 440 versions and specifiers, and the names of distributions.
 
 Importing `packaging` would take more than the engine's whole share of `import jax`. The tests
 hold this module to the same answers.
@@ -168,3 +168,17 @@ def _holds(operator: str, bound: Version, version: Version) -> bool:
         # PEP 440: `>1.7` does not admit 1.7.post1.
         return not (version.base == bound.base and bound.is_final and not bound.is_post)
     return operator in ("!=", ">=")
+
+
+def normalize(name: str) -> str:
+    """A distribution's name in the spelling of PEP 503."""
+    name = name.lower().replace("_", "-").replace(".", "-")
+    while "--" in name:
+        name = name.replace("--", "-")
+    return name
+
+
+def name_matches(pattern: str, name: str) -> bool:
+    """Whether a normalized name is the pattern, or starts with what precedes its `*`."""
+    pattern = normalize(pattern)
+    return name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern

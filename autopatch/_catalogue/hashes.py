@@ -6,20 +6,21 @@ import re
 from hashlib import sha256
 
 from .lockfile import FORMAT
+from .patch_files import snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from .entries import Entry
-    from .snapshots import Snapshot, Tree
+    from .patch_files import Tree
 
 _RELATIVE_IMPORT = re.compile(
     rb"\bfrom\s+\.+\s*(?:(\w+)[\w.]*\s+import\b|import\b\s*(\([^)]*\)|(?:\\\r?\n|[^\n;#])*))"
 )
 _MODULE_IN_A_STRING = re.compile(rb"""["'}]\.+(\w+)["'.]""")
 _PATH_IN_A_STRING = re.compile(rb"""["'/]([^"'/\n]+)(?=["'/])""")
-_hashes: dict[tuple[Snapshot, int], str] = {}
+_hashes: dict[tuple[Tree, int], str] = {}
 
 
 def content_hashes(entries: Iterable[Entry], lock_format: int = FORMAT) -> dict[str, str]:
@@ -27,7 +28,7 @@ def content_hashes(entries: Iterable[Entry], lock_format: int = FORMAT) -> dict[
 
     Format 1 covers every helper of the library, and format 2 those that the patch uses.
     """
-    return {entry.id: _content_hash(entry.snapshot(), lock_format) for entry in entries}
+    return {entry.id: _content_hash(*snapshot(entry), lock_format) for entry in entries}
 
 
 def digest(hashes: dict[str, str]) -> str:
@@ -35,21 +36,19 @@ def digest(hashes: dict[str, str]) -> str:
     return sha256(_encode(lines)).hexdigest()
 
 
-def _content_hash(snapshot: Snapshot, lock_format: int) -> str:
-    if (snapshot, lock_format) not in _hashes:
-        own, helpers = snapshot.own, snapshot.helpers
-        used = helpers.files if lock_format == 1 else _used_helpers(snapshot)
+def _content_hash(own: Tree, helpers: Tree, lock_format: int) -> str:
+    if (own, lock_format) not in _hashes:
+        used = helpers.files if lock_format == 1 else _used_helpers(own, helpers)
         # git may check these out with either kind of line end.
         texts = (".py",) if lock_format == 1 else (".py", ".diff", ".patch")
         both = _hash_files(own, own.files, texts) + _hash_files(helpers, used, texts)
-        _hashes[snapshot, lock_format] = sha256(both).hexdigest()
-    return _hashes[snapshot, lock_format]
+        _hashes[own, lock_format] = sha256(both).hexdigest()
+    return _hashes[own, lock_format]
 
 
-def _used_helpers(snapshot: Snapshot) -> list[str]:
-    """Those that its code imports, or names in a string, directly or through another helper."""
-    helpers = snapshot.helpers
-    unread = [snapshot.own.content(name) for name in snapshot.own.files if name.endswith(".py")]
+def _used_helpers(own: Tree, helpers: Tree) -> list[str]:
+    """The helpers that the patch imports or names in a string, also through another helper."""
+    unread = [own.content(name) for name in own.files if name.endswith(".py")]
     used = set()
     while unread:
         mentioned = _mentions(unread.pop())

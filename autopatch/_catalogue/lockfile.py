@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from .._base import disk
-from .._base.text import decode
 
 HEADER = "autopatch-lock"
 FORMAT = 2
-MAX_BYTES = 4 << 20
+MAX_BYTES, MAX_LIBRARIES = 4 << 20, 500
 NO_VERSION = "unknown"
 _HINT = "# patch, library version, content hash. Written by `python -m autopatch lock`."
 
@@ -21,6 +20,9 @@ class Lock:
     def __init__(self, format_: int, patches: Locked) -> None:
         self.format = format_
         self.patches = patches
+
+
+_parsed: dict[bytes, Lock] = {}  # Each library asks for the same lock.
 
 
 class LockError(Exception):
@@ -42,7 +44,7 @@ def read(path: str) -> Lock:
     except OSError as error:
         raise LockError(f"the lock {path} cannot be read: {error.strerror}") from None
     try:
-        return _parse(data)
+        return _parsed.get(data) or _parsed.setdefault(data, _parse(data))
     except ValueError as error:
         raise LockError(f"the lock {path} cannot be read: {error}") from None
 
@@ -50,7 +52,7 @@ def read(path: str) -> Lock:
 def _parse(data: bytes) -> Lock:
     if len(data) > MAX_BYTES:
         raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
-    text = decode(data, "surrogateescape")
+    text = disk.decode(data, "surrogateescape")
     lines = [
         (number, line.strip())
         for number, line in enumerate(text.splitlines(), 1)
@@ -70,11 +72,13 @@ def _parse(data: bytes) -> Lock:
         if fields[0] in locked:
             raise ValueError(f"line {number} names {fields[0]} a second time")
         locked[fields[0]] = (fields[1], hash_)
+    if len({name.partition(".")[0] for name in locked}) > MAX_LIBRARIES:
+        raise ValueError(f"it names more than {MAX_LIBRARIES} libraries")
     return Lock(int(header[1]), locked)
 
 
 def libraries_in(path: str) -> list[str]:
-    """These are watched even without a folder, so that a patch that is gone gets its warning."""
+    """The libraries that the lock names. One whose folder is gone must still be judged."""
     try:
         return [patch_id.partition(".")[0] for patch_id in read(path).patches]
     except LockError:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .._base.errors import UsageError
+from .._base.report import UsageError
 
 COMMANDS = {
     "status": "is the hook active, and what is each patch's state here",
@@ -52,7 +52,8 @@ def main(argv: list[str] | None = None) -> int:
         return status
     except UsageError as error:
         name = f"autopatch {command}" if command in COMMANDS else "autopatch"
-        print(f"{name}: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        message, *details = error.args
+        print(f"{name}: {' '.join(message.splitlines())}", *details, sep="\n", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
@@ -76,6 +77,10 @@ def _dispatch(command: str, arguments: list[str]) -> int:
     if command not in COMMANDS:
         problem = f"unknown command {command!r}" if command else "a command is needed"
         raise UsageError(f"{problem}; choose from {', '.join(COMMANDS)}")
+    if command not in ("embed-cubin", "pack"):
+        from .._select.settings import Settings
+
+        Settings.is_mending = True
     try:
         module = __import__(f"{__name__}.{command.replace('-', '_')}", fromlist=["main"])
     except ModuleNotFoundError as error:

@@ -19,7 +19,7 @@ from .._authoring.backport.history import History
 from .._authoring.backport.judging import VERDICTS, Judge, Judgement
 from .._authoring.backport.memory import Memory
 from .._authoring.backport.writing import Writer
-from .._base.usage import UsageError
+from .._base.report import UsageError
 from .._inspect.survey import hook_is_active
 from . import terminal
 from .common import print_json, stdout_reserved

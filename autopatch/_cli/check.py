@@ -9,7 +9,7 @@ from typing import Any
 from .._audit.audit import Audit, Finding, Subject
 from .._audit.libraries import Libraries
 from .._audit.targets import read_targets
-from .._base.usage import UsageError
+from .._base.report import UsageError
 from .._catalogue import described
 from .._catalogue import entries as catalogue
 from .._patch.declaration import KINDS
@@ -118,7 +118,7 @@ def _print_json(audit: Audit, is_ignored: Callable[[Finding], bool]) -> None:
             "library": subject.library,
             "version": subject.version,
             "kind": finding.patch.kind,
-            "title": described.title(finding.entry),
+            "title": described.title(finding.entry.text),
             "opt_in": finding.patch.opt_in,
             "nearest": finding.nearest._asdict(),
             "range": subject.held.is_range,

@@ -107,7 +107,7 @@ class Report:
         entry, patch, nearest = finding
         remarks = [*["some releases"] * is_possible, *["opt-in"] * patch.opt_in]
         name = f"{entry.id} ({', '.join(remarks)})" if remarks else entry.id
-        start, title = f"  {label(patch.kind, _KIND_WIDTH)}  ", described.title(entry)
+        start, title = f"  {label(patch.kind, _KIND_WIDTH)}  ", described.title(entry.text)
         if not self._in_full:
             print(start + fitted(f"{name}  {title}".rstrip(), _KIND_WIDTH + 4))
             return

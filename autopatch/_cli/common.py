@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from .._base.usage import UsageError
+from .._base.report import UsageError
 from .._catalogue import entries as catalogue
 from .._catalogue import patch_files
 from .._catalogue.entries import Entry
@@ -53,7 +53,7 @@ def declared(entry: Entry) -> Declaration | None:
         return patch
     try:
         with stdout_reserved():
-            return entry.completed(patch_files.run(entry)._declaration())
+            return entry.completed(patch_files.run(entry)._declared)
     except (Exception, SystemExit):
         return None  # `status` says why.
 
@@ -65,13 +65,16 @@ def releases(patch: Declaration) -> str:
     return text
 
 
-def report_written(folder: Path) -> None:
+def report_written(folder: Path, notes: Iterable[str] = ()) -> None:
     """Say what stands between a patch that was just written and its being in force."""
     from .._authoring.folders import advice
+    from .._authoring.project import is_installed_as
 
+    for note in notes:
+        print(note, file=sys.stderr)
     for entry in catalogue.entries(folder.parent.name):
         for other in (entry.folder, *entry.overrides) if entry.name == folder.name else ():
-            if not os.path.samefile(other, folder):
+            if not is_installed_as(folder.parent.parent, str(Path(other).parent.parent)):
                 print(f"{entry.id} is also the id of {other}; the later wins", file=sys.stderr)
     if text := advice(folder.parent.parent):
         print(text)

@@ -2,86 +2,106 @@
 
 from __future__ import annotations
 
+import argparse
 import os
-import shlex
-import shutil
-import subprocess
-import tempfile
 from pathlib import Path
 
-from .._authoring import folders, rebase, target
+from .._authoring import adding, drafts, editor, folders, target
+from .._authoring.stack import Stack
 from .._base.atomic import write_atomically
-from .._base.module_files import read_source
-from .._base.usage import UsageError
-from .._patch.declaration import KINDS
-from .._patch.draft import Draft
-from .._patch.edits import Conflict
-from .common import report_written
-from .parser import Parser, add_into
+from .._base.report import Conflict, UsageError
+from .._edit.diff import read_stored
+from .common import report_written, stdout_reserved
+from .parser import Parser, add_patch_options
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = Parser(prog="autopatch edit", description="Edit a copy of a module, as a patch.")
+    parser.add_argument(
+        "module", nargs="?", metavar="MODULE", help="a dotted name, such as jax._src.nn.functions"
+    )
+    parser.add_argument(
+        "--resolve",
+        metavar="DIFF",
+        help="open the conflicts of a diff, or of the patch with this id, with markers",
+    )
+    parser.add_argument("--name", help="patch name; an existing name continues that edit")
+    add_patch_options(parser)
+    options: argparse.Namespace = parser.parse_args(argv)
+    if not (options.module or options.resolve):
+        parser.error("give a module, or --resolve with a diff")
+    if options.resolve == "-":
+        parser.error("the editor needs the terminal, so save the diff as a file first")
+    return options
 
 
 def main(argv: list[str]) -> int:
-    parser = Parser(prog="autopatch edit", description="Edit a copy of a module, as a patch.")
-    parser.add_argument(
-        "module", metavar="MODULE", help="its dotted name, such as jax._src.nn.functions"
+    options = _parse(argv)
+    module = (options.module or "").removesuffix(".py").replace("/", ".").removesuffix(".__init__")
+    reproducer = folders.reproducer_files(options.reproducer)
+    folder = options.resolve and folders.stored_patch(options.resolve, options.into)
+    incoming = (
+        None if folder or not options.resolve else adding.receive(options.resolve, options.exclude)
     )
-    parser.add_argument("--name", help="the patch's name; with an earlier one's, that goes on")
-    add_into(parser)
-    parser.add_argument("--kind", choices=KINDS, default=KINDS[0], help="default: %(default)s")
-    options = parser.parse_args(argv)
+    library = (
+        incoming.target
+        if incoming
+        else target.named(folder.parent.name if folder else module.partition(".")[0])
+    )
+    if not folder:
+        default = (
+            incoming.default_name() if incoming else folders.name_from(module.split(".", 1)[-1])
+        )
+        name = folders.checked_name(options.name or default)
+        folder = folders.catalogue(options.into) / library.library / name
+    stored = _stored_diff(folder)
+    with stdout_reserved():
+        stack = Stack(library, folder.parent.parent)
+    record = stack.find(folder.name) if stored else None
 
-    module = options.module.removesuffix(".py").replace("/", ".").removesuffix(".__init__")
-    library = target.installed(module.partition(".")[0])
-    if library is None:
-        raise UsageError(f"{module.partition('.')[0]} is not installed")
-    name = folders.checked_name(options.name or folders.name_from(module.split(".", 1)[-1]))
-    catalogue = folders.catalogue(options.into)
-    folder = catalogue / library.library / name
-    earlier = sorted(folder.glob("*.diff"))
-    if folder.exists() and len(earlier) != 1:
-        raise UsageError(f"{folder} exists, and is not a patch of one diff; choose another --name")
-
-    draft = rebase.new_draft(library, rebase.beneath(library, catalogue, name))
+    draft = stack.below(record)
     try:
-        rebase.apply_stored(folder, draft)
-    except (Conflict, ValueError) as conflict:
-        raise UsageError(f"{earlier[0]} conflicts with {library}: {conflict}") from None
-    if draft.read(module) is None:
-        raise UsageError(f"{library} has no Python source for {module}")
+        files = read_stored(stored.read_bytes(), library.library) if stored else []
+    except ValueError as error:
+        raise UsageError(f"{stored} cannot be read: {error}") from None
+    files = files + incoming.files if incoming else target.without(files, options.exclude)
+    failures = adding.placed(files, draft)
+    names = [] if failures else [name for name, source in draft.changed.items() if source]
+    if module:
+        if not (own := module.partition(".")[0] == library.library and draft.name_of(module)):
+            raise UsageError(f"{library} has no Python source for {module}")
+        try:
+            draft.next().splice(own, [])
+        except Conflict as conflict:
+            raise UsageError(str(conflict)) from None
+        names = [own]
+    if not (names or failures):
+        raise UsageError(f"{library} already contains {options.resolve}")
 
-    scratch = Path(tempfile.mkdtemp(prefix="autopatch-"))
-    copy = scratch / f"{module.rpartition('.')[2]}.py"
-    try:
-        text = _edit(draft, module, copy)
-        if not text and earlier:
+    with editor.edited(draft, names, failures):
+        diff, notes = drafts.checked(draft, stack, record)
+        if stored and not diff:
             raise UsageError(f"nothing is left of the patch; to drop it, delete {folder}")
-        if earlier:
-            write_atomically(earlier[0], text.encode())
-        elif text:
-            story = f"An edit of {module}.\n\nThe diff was made for {library}."
-            patch = folders.diff_patch(library, story, options.kind)
-            folders.create(folder, {"patch.py": patch, folders.DIFF_FILE: text})
-    except (UsageError, Conflict, OSError, SyntaxError, UnicodeError) as error:
-        raise UsageError(f"{error}. Nothing was saved; your copy is {copy}") from None
-    shutil.rmtree(scratch)
-    print(f"Saved {library.library}.{name} in {folder}." if text else "Nothing was changed.")
-    if text:
-        report_written(folder)
+        if stored:
+            write_atomically(stored, diff.encode())
+            folders.add_files(folder, reproducer)
+        elif diff:
+            story = (
+                incoming.story("adapted")
+                if incoming
+                else f"An edit of {module}.\n\nThe diff was made for {library}."
+            )
+            link = options.upstream or (incoming.link() if incoming else None)
+            patch = folders.diff_patch(library, diff, story, options.kind, link, stack.next_order())
+            folders.create(folder, patch | reproducer)
+    print(f"Saved {library.library}.{folder.name} in {folder}." if diff else "Nothing was changed.")
+    if diff:
+        report_written(folder, notes)
     return 0
 
 
-def _edit(draft: Draft, module: str, copy: Path) -> str:
-    source = draft.read(module)
-    assert source
-    copy.write_bytes(source.text.encode(source.encoding))
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    try:
-        status = subprocess.call([*shlex.split(editor), copy])
-    except (OSError, ValueError) as error:
-        raise UsageError(
-            f"cannot run the editor {editor!r} ({error}); set VISUAL or EDITOR"
-        ) from None
-    if status:
-        raise UsageError(f"the editor exited with status {status}")
-    draft.replace(module, 0, len(source.text), read_source(str(copy))[0], None)
-    return rebase.finished_diff(draft)
+def _stored_diff(folder: Path) -> Path | None:
+    found = [*folder.glob("*.diff"), *folder.glob("*.patch")]
+    if os.path.lexists(folder) and len(found) != 1:
+        raise UsageError(f"{folder} exists, and is not a patch of one diff; choose another --name")
+    return found[0] if found else None

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import contextlib
 
-from .._base.text import decode
-from .._base.usage import UsageError
+from .._base.disk import decode
+from .._base.report import UsageError
 from .._catalogue import described, patch_files
 from .._catalogue import entries as catalogue
 from .._catalogue.entries import Entry
+from .._edit.diff import render
+from .._edit.source import Draft
 from .._inspect import survey
-from .._patch.diffs import Diff
-from .._patch.draft import Draft
-from .._patch.edits import Conflict, Edit
-from .._patch.rendering import render
+from .._patch.patch import DiffFile, Edit
+from .._runtime import plans
 from .._select import names
 from .._select.record import Record
 from .._select.settings import Settings, normalize
@@ -38,17 +38,18 @@ def main(argv: list[str]) -> int:
             ("Tested", patch.tested and f"up to {patch.tested}"),
             ("Upstream", patch.upstream),
         ]
-    hooks = [f"{hook.when} {hook}" for hook in record.hooks] or described.hooks(entry)
+    reason, message = survey.outlook(record, [each for each in records if each.selected])
+    hooks = [f"{hook.when} {hook}" for hook in record.hooks] or described.hooks(entry.text)
     facts += [
-        ("Here", ": ".join(survey.foresee(record, [each for each in records if each.selected]))),
-        *(("Touches", touch) for touch in hooks + described.changes(entry)),
+        ("Here", f"{reason.state}: {message}"),
+        *(("Touches", touch) for touch in hooks + described.changes(entry.text)),
         ("Turn on", f"AUTOPATCH_ENABLE={entry.id}" if patch and patch.opt_in else None),
         ("Turn off", f"AUTOPATCH_DISABLE={entry.id}"),
         ("Source", entry.file),
         *(("Replaces", folder) for folder in entry.overrides),
         *(("Reproducer", path) for path in entry.reproducers()),
     ]
-    print(f"{entry.id}\n\n{described.docstring(entry) or '(no description)'}\n")
+    print(f"{entry.id}\n\n{described.docstring(entry.text) or '(no description)'}\n")
     previous = None
     for label, text in facts:
         if text:
@@ -61,30 +62,23 @@ def main(argv: list[str]) -> int:
 
 def _edits(record: Record) -> str:
     """As a diff of the installed source, or else as the patch words them."""
-    entry, patch = record.entry, record.patch
-    if (
-        patch is None
-        and not Settings().lock
-        and (b".edit(" in entry.text or b".diff(" in entry.text)
-    ):
+    if record.patch is None and not Settings().lock:
         with stdout_reserved(), contextlib.suppress(Exception, SystemExit):  # `Here` says why.
-            patch = patch_files.run(entry)
-    edits = patch._edits if patch else []
-    draft = Draft({}, entry.library, record.copy.roots if record.copy else [])
-    with contextlib.suppress(Conflict, OSError, SyntaxError, ValueError):
-        for edit in edits:
-            edit.apply(draft, record.probing)
-        if draft.changed:
-            return render(draft)
-    return "".join(_as_written(edit, entry) for edit in edits)
+            record.patch = patch_files.run(record.entry)
+    if not (record.patch and record.patch._edits):
+        return ""
+    draft = Draft(record.entry.library, record.copy.roots if record.copy else [])
+    if plans.draft_patch(record, draft) is None:
+        return render(draft)
+    return "".join(map(_as_written, record.patch._edits))
 
 
-def _as_written(edit: Edit | Diff, entry: Entry) -> str:
-    if isinstance(edit, Diff):
-        return decode(entry.snapshot().own.content(edit.file_name.removeprefix("./")))
+def _as_written(edit: Edit | DiffFile) -> str:
+    if isinstance(edit, DiffFile):
+        return decode(edit.data)
     return "".join(
         f"@@ {each.place} @@\n{_signed('-', each.old)}{_signed('+', each.new)}"
-        for each in edit.alternatives
+        for each in edit.forms
     )
 
 

@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from .._base.atomic import write_atomically
-from .._base.text import decode
-from .._base.usage import UsageError
-from .._inspect import impact
-from .._select.settings import IMPACT, OBSERVE, is_on
+from .._base.disk import decode
+from .._base.report import UsageError
+from .._impact import IMPACT, OBSERVE
+from .._impact import report as impact
+from .._select.settings import is_on
 from . import terminal
 from .common import SCHEMA, stdout_reserved
 from .parser import Parser
@@ -85,7 +86,6 @@ def _run(command: list[str], observe: bool) -> tuple[int, dict[str, Any]]:
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), pass_on)
         status = process.wait()
-        os.environ[IMPACT] = folder  # Our own survey then selects what the command did.
         with stdout_reserved():
             rows, processes = impact.collect(Path(folder))
     report = {"observe": observe, "processes": processes, "patches": rows}

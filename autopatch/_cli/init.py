@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .._authoring import project
 from .._base.atomic import write_atomically
-from .._base.usage import UsageError
+from .._base.report import UsageError
 from .parser import Parser
 
 

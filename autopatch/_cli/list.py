@@ -32,7 +32,7 @@ def main(argv: list[str]) -> int:
                     "id": entry.id,
                     "library": entry.library,
                     "kind": patch and patch.kind,
-                    "title": described.title(entry),
+                    "title": described.title(entry.text),
                     "affects": patch.affects if patch else [],
                     "requires": patch.requires if patch else {},
                     "tested": patch and patch.tested,
@@ -49,7 +49,7 @@ def main(argv: list[str]) -> int:
             facts = f"{patch.kind}{', opt-in' if patch.opt_in else ''}; {releases(patch)}"
         line = terminal.fitted(f"{entry.id} ({facts})")
         print(line.replace(f"({patch.kind}", f"({terminal.label(patch.kind)}") if patch else line)
-        if title := described.title(entry):
+        if title := described.title(entry.text):
             print(f"    {terminal.fitted(title, 4)}")
     if options.words and not patches:
         print(f"No patch matches {' '.join(options.words)!r}.")
@@ -71,6 +71,6 @@ def _matching(words: list[str]) -> list[Entry]:
             found = [
                 each
                 for each in found
-                if word.lower() in f"{each.id} {described.docstring(each)}".lower()
+                if word.lower() in f"{each.id} {described.docstring(each.text)}".lower()
             ]
     return found

@@ -7,20 +7,21 @@ import sys
 
 from .. import _anchor
 from .._base.atomic import write_atomically
-from .._base.usage import UsageError
+from .._base.report import UsageError
 from .._catalogue import lockfile
 from .._catalogue.hashes import content_hashes
 from .._catalogue.lockfile import Locked
 from .._inspect import survey
 from .._inspect.surroundings import other_environment
 from .._select import settings
-from .._select.decide import decide_unread
 from .._select.installed import find_copy
-from .._select.record import Record
+from .._select.record import NOT_LOCKED, Record
 from .._select.selection import Selection
 from .._select.settings import Settings
 from .common import stdout_reserved
 from .parser import Parser
+
+_MOST_LINES = 200
 
 
 def main(argv: list[str]) -> int:
@@ -42,11 +43,11 @@ def _write(path: str) -> int:
     if settings.is_on("AUTOPATCH_DISABLE"):
         raise UsageError("AUTOPATCH_DISABLE turns every patch off, so the lock would be empty")
     _refuse_foreign_file(path)
-    records = [record for selection in _select_all(None) for record in selection.records]
-    for record in records:
-        if record.state == "failed":
-            print(f"{record.entry.id} is left out: {record.reason}", file=sys.stderr)
-    locked = _lines(records)
+    found = _select_all(None)
+    if failures := _failures(found):
+        print(*failures, f"{path} is not written. Mend or disable what failed.", sep="\n")
+        return 1
+    locked = _lines(found)
     if not locked and (warning := other_environment()):
         raise UsageError(f"the lock would be empty: {warning}")
     try:
@@ -80,21 +81,20 @@ def _check(path: str) -> int:
     except lockfile.LockError as error:
         raise UsageError(str(error)) from None
     # Judged under the lock itself, so that checking runs no patch file that is not locked.
-    selections = _select_all(path)
-    differences = [text for selection in selections for text in selection.lock_mismatches]
-    differences += [
-        f"{record.entry.id} is locked, but is {record.state}: {record.reason}"
-        for selection in selections
+    found = _select_all(path)
+    differences = found.lock_mismatches() + [
+        f"{record.entry.id} is locked, but is {record.state}: {record.message()}"
+        for selection in found.selections
         for record in selection.records
-        if record.entry.id in locked
-        and not record.selected
-        and not record.is_barred
-        and not _needs_line(record)
+        if record.entry.id in locked and record.reason is not NOT_LOCKED
+        if record.state != "failed" and not _needs_line(record, selection)
     ]
-    for difference in differences:
-        print(difference)
+    failures = _failures(found)
+    for line in [*differences, *failures][:_MOST_LINES]:
+        print(line)
     if differences:
         print(f"{path} does not match. Review the changes, then run `autopatch lock` again.")
+    if differences or failures:
         return 1
     if not locked and (warning := other_environment()):
         raise UsageError(f"{path} is empty, and so proves nothing: {warning}")
@@ -102,15 +102,21 @@ def _check(path: str) -> int:
     return 0
 
 
-def _select_all(lock: str | None) -> list[Selection]:
+def _select_all(lock: str | None) -> survey.Survey:
     with stdout_reserved():
         chosen = Settings()
         chosen.lock = lock
-        return [Selection(name, find_copy(name), chosen) for name in survey.libraries(lock)]
+        libraries = survey.libraries(lock)
+        return survey.Survey([Selection(name, find_copy(name), chosen) for name in libraries])
 
 
-def _lines(records: list[Record]) -> Locked:
-    records = [record for record in records if _needs_line(record)]
+def _failures(found: survey.Survey) -> list[str]:
+    outlooks = {record.entry.id: found.outlook(record) for record in found.records}
+    return [f"{name} failed: {why}" for name, (r, why) in outlooks.items() if r.state == "failed"]
+
+
+def _lines(found: survey.Survey) -> Locked:
+    records = [r for each in found.selections for r in each.records if _needs_line(r, each)]
     hashes = content_hashes(record.entry for record in records)
     return {
         record.entry.id: (record.version or lockfile.NO_VERSION, hashes[record.entry.id])
@@ -118,8 +124,7 @@ def _lines(records: list[Record]) -> Locked:
     }
 
 
-def _needs_line(record: Record) -> bool:
-    """Besides the selected patches, those whose file must run to show that they are not."""
-    if record.selected or not (record.patch and record.copy):
-        return record.selected
-    return decide_unread(record.entry, record.copy, Settings()) is None
+def _needs_line(record: Record, selection: Selection) -> bool:
+    """A selected patch needs one, and so does one whose file must run to show that it is not."""
+    has_run = record.patch and selection.decide_by_text(record.entry).state == "pending"
+    return record.selected or bool(has_run)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import keyword
 
 from .._authoring import folders, template
-from .._base.usage import UsageError
+from .._base.report import UsageError
 from .common import report_written
 from .parser import Parser, add_into
 

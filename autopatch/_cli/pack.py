@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from .._base.usage import Parser, UsageError
+from .._base.report import UsageError
+from .._base.usage import Parser
 from ..pack.code_object import TARGETS
 from ..pack.errors import PackError
 

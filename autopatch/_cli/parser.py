@@ -8,6 +8,7 @@ import os
 from typing import Any
 
 from .._base import usage
+from .._patch.declaration import KINDS
 
 
 class Parser(usage.Parser):
@@ -39,6 +40,22 @@ def add_into(parser: Parser) -> None:
     parser.add_argument(
         "--into", metavar="DIR", help="the catalogue folder (default: the project's only one)"
     )
+
+
+def add_patch_options(parser: Parser) -> None:
+    """The options of the commands that store a diff."""
+    add_into(parser)
+    add = parser.add_argument
+    add("--kind", choices=KINDS, default="wrong-result", help="default: %(default)s")
+    add(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="leave this file of the diff out",
+    )
+    add("--reproducer", metavar="FILE", help="a script or test file that fails without the patch")
+    add("--upstream", metavar="URL", help="link to the fix (default: from the commit's hash)")
 
 
 def positive(text: str) -> float:

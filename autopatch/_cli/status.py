@@ -15,10 +15,12 @@ import autopatch
 from .._inspect import require, surroundings
 from .._inspect.survey import Survey, hook_is_active
 from .._select import names, settings
+from .._select import record as reasons
 from . import terminal
 from .common import print_json, stdout_reserved
 from .parser import Parser
 
+_MOST_MISMATCHES = 200
 _FOLDED = ("unaffected", "untested")
 
 
@@ -58,10 +60,10 @@ def main(argv: list[str]) -> int:
             print(f"autopatch is active in {sys.executable}\nDigest: {survey.digest()}")
         else:
             print(f"autopatch is not active: {why_inactive}\nPython: {sys.executable}")
-        _print_libraries(rows)
+        _print_libraries(rows, {each.entry.id: each for each in survey.records})
         if lock and not mismatches:
             print(f"The lock {lock} matches.")
-        for mismatch in mismatches:
+        for mismatch in mismatches[:_MOST_MISMATCHES]:
             print(f"Lock mismatch: {mismatch}")
         for note in notes:
             print(f"Note: {note}")
@@ -75,11 +77,10 @@ def _import_targets(survey: Survey) -> list[str]:
     problems = []
     for record in survey.records:
         if record.state in ("pending", "applied"):
-            problem = require.bring_into_force(record.entry)
-            if problem and "does not exist" in problem:
-                problems.append(f"{record.entry.id} {problem}")
-            elif problem and "`import " in problem:
-                problems.append(problem.removeprefix("is still pending: "))
+            loaded, obstacles = require.import_targets(record.entry)
+            problems += obstacles
+            if loaded and loaded.reason is reasons.TARGET_GONE:
+                problems.append(f"{record.entry.id} is untested: {loaded.message()}")
     return list(dict.fromkeys(problems))
 
 
@@ -105,7 +106,7 @@ def _why_inactive() -> str:
     return f"Python did not run {pth}. Reinstall autopatch, or call autopatch.install()."
 
 
-def _print_libraries(rows: list[dict[str, Any]]) -> None:
+def _print_libraries(rows: list[dict[str, Any]], records: dict[str, reasons.Record]) -> None:
     absent = []
     for library, group in itertools.groupby(rows, key=lambda row: row["library"]):
         present = [row for row in group if row["state"] != "absent"]
@@ -119,12 +120,15 @@ def _print_libraries(rows: list[dict[str, Any]]) -> None:
         if settings.is_on("AUTOPATCH_DISABLE"):
             continue
         shown = [
-            row for row in present if row["state"] not in _FOLDED or "be deleted" in row["reason"]
+            row
+            for row in present
+            if row["state"] not in _FOLDED
+            or (row["code"] == reasons.CONTAINED.code and not records[row["id"]].entry.is_built_in)
         ]
         width = max((len(row["id"]) for row in shown), default=0)
         for row in shown:
-            says_more = row["state"] not in ("applied", "pending") or row["reason"] == "late"
-            says_more |= settings.TEAM_FILE in row["reason"]
+            says_more = row["state"] not in ("applied", "pending") or row["code"] == "late"
+            says_more |= bool(records[row["id"]].enabled_by)
             remark = row["reason"] if says_more else row["kind"]
             print(f"  {terminal.label(row['state'], 8)} {row['id']:<{width}}  {remark}")
         if untested := [row for row in present if row["state"] == "untested"]:

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 
 from .._base.report import AutopatchError, describe
 from .._catalogue.entries import Entry, all_entries
-from .._patch.patch import Hook
-from .._runtime import editing, outcomes
+from .._patch.journal import Hook
+from .._runtime import editing
 from .._select import names
+from .._select import record as reasons
 from .._select.installed import find_copy
 from .._select.record import Record
 from . import survey
@@ -23,50 +24,53 @@ def require_patches(ids: Iterable[str]) -> None:
         entries = names.resolve(ids, all_entries())
     except names.UnknownName as error:
         raise AutopatchError(str(error)) from None
-    problems = [
-        f"patch {entry.id} is required, but {problem}"
-        for entry in entries
-        if (problem := bring_into_force(entry))
-    ]
+    problems = [f"patch {e.id} is required, but {text}" for e in entries if (text := problem_of(e))]
     if problems:
         raise AutopatchError("\n".join(problems))
 
 
-def bring_into_force(entry: Entry) -> str | None:
-    """Import what the patch waits for. The result says what is wrong, if anything is."""
-    if find_copy(entry.library) and (error := _import(entry.library)):
-        return f"`import {entry.library}` raised {describe(error)}"
-    records = survey.selection_of(entry.library).records
-    record = next((record for record in records if record.entry.id == entry.id), None)
+def problem_of(entry: Entry) -> str | None:
+    """Import what the patch waits for, and say why it is then not in force, if it is not."""
+    record, obstacles = import_targets(entry)
     if record is None:
         return f"it was added after {entry.library} was imported"
-
-    obstacles = _reach_all(record) if record.is_armed and survey.hook_is_active() else []
-    if obstacles and record.is_armed:
+    if obstacles and record.state != "failed":
         return f"is still pending: {'; '.join(obstacles)}"
-    state, reason = survey.foresee(record, [record])
-    return None if state in _SAFE_STATES else f"is {state}: {reason}"
+    reason, message = survey.outlook(record, [record])
+    return None if reason.state in _SAFE_STATES else f"is {reason.state}: {message}"
+
+
+def import_targets(entry: Entry) -> tuple[Record | None, list[str]]:
+    """The patch's record, and a message for each module that could not be imported."""
+    error = _import(entry.library) if find_copy(entry.library) else None
+    records = survey.selection_of(entry.library).records
+    record = next((record for record in records if record.entry.id == entry.id), None)
+    if error:
+        return record, [_obstacle(entry.library, error)]
+    return record, _reach_all(
+        record
+    ) if record and record.is_armed and survey.hook_is_active() else []
 
 
 def _reach_all(record: Record) -> list[str]:
     obstacles = []
     if record.edit_modules:
         editing.check_anchors(record)
-    for module in list(record.edited):
-        if record.is_armed and not record.edited[module]:
+    for module in record.plan.modules_of(record) if record.plan else ():
+        if record.is_armed and module not in record.ran_edited:
             error = _import(module)
-            if not record.edited[module]:
+            if module not in record.ran_edited:
                 obstacles.append(_obstacle(module, error))
     for hook in record.waiting_hooks():
-        if record.is_armed and hook not in record.outcomes and (obstacle := _reach(record, hook)):
-            obstacles.append(obstacle)
+        if record.is_armed and hook not in record.hook_results and (why := _reach(record, hook)):
+            obstacles.append(why)
     if record.state == "applied":
         for hook in record.waiting_hooks():
             if hook.file_suffixes and not (hook.optional or obstacles):
-                outcomes.doubt(record, f"its file {hook} does not exist")
-    if record.state == "pending" and record.outcomes and not obstacles:
+                record.doubt(reasons.TARGET_GONE, f"file {hook}")
+    if record.state == "pending" and record.hook_results and not obstacles:
         # The other hooks wait for modules that this build does not have.
-        outcomes.log_state(record.settle("unaffected", "its probe did not find the faulty code"))
+        record.stand_down(reasons.PROBE_SAW_FIX)
     return obstacles
 
 
@@ -84,15 +88,15 @@ def _reach(record: Record, hook: Hook) -> str | None:
     obstacle = None
     for name in targets:
         error = _import(name)
-        if hook in record.outcomes:
+        if hook in record.hook_results:
             return None
         if error and hook.optional:
-            continue  # as for another vendor's back end, which no program here can use either
+            continue  # It may be another vendor's back end, which no program here can use either.
         if not (isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}.")):
             obstacle = _obstacle(name, error)
     libraries = {name.partition(".")[0] for name in targets}
     if not (obstacle or hook.optional or hook.file_suffixes) and any(map(find_copy, libraries)):
-        outcomes.doubt(record, f"its module {hook} does not exist")
+        record.doubt(reasons.TARGET_GONE, f"module {hook}")
     return obstacle
 
 

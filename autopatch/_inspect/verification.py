@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from .. import _anchor
 from .._base.processes import Processes
-from .._select.record import Record
+from .._select.record import OPT_IN, Record
 from .._select.settings import Settings
 from . import survey
 
@@ -60,7 +60,7 @@ class Runner(Processes):
 def would_be_applied(record: Record) -> bool:
     """Whether the patch gets an "on" run. One that fails to load does, and is then broken."""
     return survey.hook_is_active() and (
-        record.selected or record.awaits_opt_in or record.state == "failed"
+        record.selected or record.reason is OPT_IN or record.state == "failed"
     )
 
 
@@ -73,7 +73,7 @@ def _environment(record: Record, patched: bool) -> dict[str, str]:
     def extend(variable: str, separator: str, *values: str) -> None:
         environment[variable] = separator.join(filter(None, [environment.get(variable), *values]))
 
-    if patched and record.awaits_opt_in:
+    if patched and record.reason is OPT_IN:
         extend("AUTOPATCH_ENABLE", ",", record.entry.id)
     elif not patched and survey.hook_is_active():
         extend("AUTOPATCH_DISABLE", ",", record.entry.id)
@@ -87,7 +87,7 @@ def _environment(record: Record, patched: bool) -> dict[str, str]:
 def judge(record: Record, trials: list[Trial]) -> tuple[str, str]:
     """The verdict on a patch, and its detail."""
     if record.state == "absent":
-        return "cannot-tell", record.reason
+        return "cannot-tell", record.message()
     if not trials:
         return "cannot-tell", f"there is no reproduce.py in {record.entry.folder}"
     judged = [(*_judge_trial(record, trial), trial) for trial in trials]
@@ -100,7 +100,7 @@ def judge(record: Record, trials: list[Trial]) -> tuple[str, str]:
 def _judge_trial(record: Record, trial: Trial) -> tuple[str, str]:
     off, on = trial.off, trial.on
     if off.result == SHOWS and on is None:
-        return "unpatched", survey.reason(record)
+        return "unpatched", survey.outlook(record, [record])[1]
     if on and on.abstention:
         return "unpatched", on.abstention
     # A patch that turns a wrong result into an error has not fixed it.
@@ -108,8 +108,8 @@ def _judge_trial(record: Record, trial: Trial) -> tuple[str, str]:
         on.result == SHOWS or (off.result == SHOWS and on.result != CLEAN and not on.was_stopped)
     ):
         if record.state == "failed":
-            return "broken", record.reason
-        if record.awaits_opt_in and (Settings().lock or sys.flags.ignore_environment):
+            return "broken", record.message()
+        if record.reason is OPT_IN and (Settings().lock or sys.flags.ignore_environment):
             return "unpatched", "it is opt-in, and a lock, -I or -E keeps it from being enabled"
         return "broken", f"with the patch on: {on.last_line.removeprefix('cannot tell: ')}"
     if off.result == CANNOT_TELL:

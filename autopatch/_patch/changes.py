@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
-from .stand_ins import Layer, function_in, stand_in_for
+from .stand_ins import Function, Layer, function_in, stand_in_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 ABSENT: Any = object()
 _Module = type(sys)
+_PLAIN = (bool, int, float, str, bytes)
+_DEPTH = 8  # It reaches through a decorator around a jitted object around a closure.
 
 
 class Change:
@@ -27,7 +30,7 @@ class Change:
         self.value = value
         self.layer = layer
         self.live = True
-        self.followers: list[Change] = []  # which make no sense without this one
+        self.followers: list[Change] = []  # These are undone with this one.
 
     def undo(self) -> None:
         for follower in self.followers:
@@ -38,6 +41,17 @@ class Change:
         if self.layer:
             self.layer.retire()
         self.slot.relink(write=ours)
+
+    def copies(self) -> list[str]:
+        """After `undo`: the modules that have imported this function or class of the patch."""
+        home = sys.modules.get(getattr(self.value, "__module__", None) or "")
+        is_the_patchs = home is self.slot.owner or "._patch_files." in getattr(home, "__name__", "")
+        return [
+            f"{name} has imported its {self.slot.key}"
+            for name, module in (sys.modules.copy().items() if is_the_patchs else ())
+            if type(module) is _Module and "._patch_files." not in name
+            if vars(module).get(self.slot.key, ABSENT) is self.value is not self.slot.base
+        ]
 
 
 class Slot:
@@ -115,7 +129,7 @@ class ItemSlot(Slot):
 
 
 _slots: dict[tuple[type, int, Any], Slot] = {}
-# By the id of its stand-in, which the change keeps alive.
+# Each wrap, by the id of its stand-in. The change keeps that alive, so the id is not reused.
 _wraps: dict[int, Change] = {}
 
 
@@ -137,18 +151,13 @@ def put(kind: type[Slot], journal: Journal, owner: Any, key: Any, value: Any) ->
     if kind is Slot and isinstance(value, type) and "<locals>" in value.__qualname__:
         _name_after_its_place(value, owner, key)
     change = slot.insert(len(slot.changes), Change(slot, journal, value))
-    journal.leaves_copies = True
-    if others:
-        from .hiding import builds_on
-
-        if not builds_on(value, below):
-            _resurface(others, change)
-    if journal.meter:
-        journal.meter.note_set(change, below)
+    journal.note_set(change, below)
+    if others and not builds_on(value, below):
+        _resurface(others, change)
 
 
 def _name_after_its_place(cls: type, owner: Any, name: str) -> None:
-    """pickle finds a class by its name, and one that a hook defines has none that leads to it."""
+    """pickle finds a class by its name, so one that a hook defines is named after its place."""
     if isinstance(owner, _Module):
         cls.__module__, cls.__qualname__ = owner.__name__, name
     elif isinstance(owner, type):
@@ -156,7 +165,7 @@ def _name_after_its_place(cls: type, owner: Any, name: str) -> None:
 
 
 def _resurface(hidden: list[Change], cover: Change) -> None:
-    """Wrap the new value as the old one was. A patch that can't stay in force is told so."""
+    """Put the wraps of the old value on the new one. A `set` that is now hidden has failed."""
     slot = cover.slot
     for change in hidden:
         if not change.live:
@@ -190,7 +199,7 @@ def wrap(
     ):
         position -= 1
     layer = Layer(replacement, guard, journal.patch_id, is_bound)
-    add_layer(slot, journal, journal.meter.metered(layer) if journal.meter else layer, position)
+    add_layer(slot, journal, journal.layer_for(layer), position)
 
 
 def wrappable_slot(owner: Any, name: str) -> Slot:
@@ -230,9 +239,7 @@ def _repeats(earlier: Change, journal: Journal, replacement: Any) -> bool:
 
 
 def _bound_values(function: Any) -> list[object]:
-    """What tells two functions of one `def` apart."""
-    import gc
-
+    """The closure and the defaults, which tell two functions of one `def` apart."""
     cells = gc.get_referents(*getattr(function, "__closure__", None) or ())
     defaults = getattr(function, "__defaults__", None) or ()
     return [*cells, *defaults, *(getattr(function, "__kwdefaults__", None) or {}).values()]
@@ -256,3 +263,31 @@ def original(owner: Any, name: str) -> Any:
         attribute = getattr(owner, name)
     wraps = wraps_on(function_in(attribute))
     return wraps[-1].layer.original if wraps and wraps[-1].layer else function_in(attribute)
+
+
+def builds_on(value: Any, below: Any) -> bool:
+    """Whether a value that one patch sets keeps what another patch put there."""
+    if value is below or (type(value) is type(below) and type(value) in _PLAIN and value == below):
+        return True
+    if isinstance(below, (list, tuple, set, frozenset, dict)):
+        return isinstance(value, type(below)) and set(map(id, below)) <= set(map(id, value))
+    if isinstance(value, type) and isinstance(below, type):
+        return below in value.__mro__
+    wanted, level = function_in(below), [value]
+    seen: set[int] = set()
+    for _ in range(_DEPTH if callable(wanted) else 0):
+        if any(each is wanted for each in level):
+            return True
+        fresh = {id(each): each for each in level if id(each) not in seen}
+        seen.update(fresh)
+        level = [held for each in fresh.values() for held in _held_by(each)]
+    return False
+
+
+def _held_by(holder: Any) -> list[Any]:
+    """What an object refers to. Modules and classes are skipped, as they lead to everything."""
+    if type(holder) is Function:
+        named = [holder.__globals__.get(name) for name in holder.__code__.co_names]
+        defaults = [holder.__defaults__, holder.__kwdefaults__]
+        return [holder.__closure__, *defaults, vars(holder), *named]
+    return [] if issubclass(type(holder), (type, type(sys))) else gc.get_referents(holder)

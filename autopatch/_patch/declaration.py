@@ -1,25 +1,21 @@
-"""What the author of a patch says of it. It never changes, and needs no patch file to run."""
+"""What the author of a patch says of it: the arguments of `Patch(...)`, checked and frozen."""
 
 from __future__ import annotations
 
-from .._base.versions import Version, specifier_of, version_of
+from .._base.versions import specifier_of, version_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
-    from .._base.versions import Specifier
+    from .._base.versions import Specifier, Version
 
-KINDS = ("wrong-result", "crash", "compat")
-FIELDS = (
-    *("kind", "affects", "tested", "upstream"),
-    *("distribution", "requires", "opt_in", "trust_version"),
-)
+KINDS = ("security", "wrong-result", "crash", "compat")  # worst first
 
 
 class Declaration:
-    """The arguments of `Patch(...)`, checked. `has_probe`: it can judge a copy by its code."""
+    """`has_probe` says that the patch can judge a copy's code, by a probe, an anchor or a diff."""
 
     kind: str
     affects: list[str]
@@ -30,6 +26,7 @@ class Declaration:
     opt_in: bool
     trust_version: bool
     has_probe: bool
+    # The same, parsed.
     affected: list[Specifier]
     last_tested: Version | None
     required: dict[str, list[Specifier]]
@@ -68,19 +65,15 @@ class Declaration:
         raise AttributeError("a declaration is frozen")
 
     def replace(self, **changes: Any) -> Declaration:
-        return Declaration(**{name: vars(self)[name] for name in (*FIELDS, "has_probe")} | changes)
-
-    def probing(self) -> Declaration:
-        """The same, with a probe."""
-        copy = object.__new__(Declaration)
-        vars(copy).update(vars(self), has_probe=True)
-        return copy
+        arguments = vars(self) | changes
+        del arguments["affected"], arguments["last_tested"], arguments["required"]
+        return Declaration(**arguments)
 
     def is_affected(self, version: Version | None) -> bool:
-        """Whether `affects` covers a final release, or names any other version."""
+        """Whether `affects` covers a final release, or names any other version with `==`."""
         if version is None or not version.is_final:
             return self.names(version)
-        for specifier in self.affected:  # noqa: SIM110  (a generator costs thrice as much)
+        for specifier in self.affected:  # noqa: SIM110  (a generator costs three times as much)
             if specifier.admits(version):
                 return True
         return False
@@ -96,9 +89,7 @@ class Declaration:
         )
 
     def with_prereleases(self, prereleases: Sequence[str]) -> Declaration:
-        """Naming those of these measured pre-releases that lead to an affected release."""
-        if not prereleases:
-            return self
+        """Add to `affects` each of these pre-releases that leads to an affected release."""
         covered = [
             f"=={version.text}"
             for version in map(version_of, prereleases)

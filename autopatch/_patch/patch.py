@@ -1,12 +1,15 @@
-"""`Patch` and `Library`: what the files of a catalogue define, and how they change a library."""
+"""`Patch` and `Library`: what the files of a catalogue define.
+
+A hook is a function that waits for a module. An edit replaces its anchor, a short text, in a
+module's source. A probe looks at the installed code where the version cannot tell whether it has
+the bug. A guard says whether one call meets the bug.
+"""
 
 from __future__ import annotations
 
-from .._base import disk
-from . import changes
-from .declaration import FIELDS, Declaration
-from .edits import Edit
-from .journal import Journal
+from .._base.report import CannotTell
+from .declaration import Declaration
+from .journal import Hook, Journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,47 +18,68 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, TypeVar
 
-    from .diffs import Diff
-
     Function = TypeVar("Function", bound=Callable[..., Any])
     Guard = Callable[..., object]
 
 
-class Hook:
-    """A function that waits for a module. `targets` are alternative names of that module."""
+class Replacement:
+    """One form of an edit."""
 
-    def __init__(
-        self, when: str, targets: tuple[str, ...], function: Callable[..., Any], optional: bool
-    ) -> None:
-        self.when = when  # "after", "after_file" or "around"
-        self.targets = targets
-        self.function = function
+    def __init__(self, texts: tuple[Any, ...], names: Mapping[str, object], when: Guard | None):
+        self.texts, self.names, self.when = texts, names, when
+        self.module, self.old, self.new, self.within, self.fixed = texts
+        self.place = f"{self.within} of {self.module}" if self.within else self.module
+
+
+class Edit:
+    def __init__(self, optional: bool) -> None:
         self.optional = optional
-        self.file_suffixes = tuple(
-            disk.absolute(f"/{path.lstrip('/')}") for path in targets if when == "after_file"
-        )
+        self.forms: list[Replacement] = []
+        self.modules: list[str] = []
 
-    def __str__(self) -> str:
-        return " or ".join(self.targets)
+    def otherwise(
+        self,
+        module: str,
+        old: str,
+        new: str,
+        within: str | None = None,
+        *,
+        fixed: str | Sequence[str] = (),
+        names: Mapping[str, object] | None = None,
+        when: Guard | None = None,
+    ) -> Edit:
+        """Add a form for releases in which no earlier form has its anchor."""
+        if not (type(module) is type(old) is type(new) is str and module and old):
+            raise TypeError("edit() takes a module's name, the old text and the new text")
+        signs = fixed if isinstance(fixed, str) else tuple(fixed)
+        self.forms.append(Replacement((module, old, new, within, signs), dict(names or ()), when))
+        self.modules.append(module)
+        return self
+
+
+class DiffFile:
+    """The catalogue fills in `data` and `modules` from the bytes that a lock covers."""
+
+    optional = False
+    forms: Sequence[Replacement] = ()
+
+    def __init__(self, name: str, order: int) -> None:
+        self.name, self.order = str(name).removeprefix("./"), int(order)
+        self.data = b""
+        self.modules: list[str] = []
 
 
 class Changer:
     """Hooks, and the helpers with which they make changes that can be undone."""
 
+    __slots__ = ("_edits", "_hooks", "_journal", "_probe", "_targets")
+
     def __init__(self) -> None:
         self._hooks: list[Hook] = []
         self._targets: builtins.set[str] = set()  # of all hooks; "" stands for any file
-        self._edits: list[Edit | Diff] = []
+        self._edits: list[Edit | DiffFile] = []
         self._probe: Callable[[Any], object] | None = None
         self._journal = Journal()
-
-    @property
-    def id(self) -> str:
-        return self._journal.patch_id
-
-    @id.setter
-    def id(self, patch_id: str) -> None:
-        self._journal.patch_id = patch_id
 
     def after(
         self, name: str, *alternatives: str, optional: bool = False
@@ -80,10 +104,14 @@ class Changer:
 
     def set(self, owner: Any, name: str, value: Any) -> None:
         """Set or add an attribute."""
+        from . import changes
+
         changes.put(changes.Slot, self._journal, owner, name, value)
 
     def set_item(self, table: Any, key: Any, value: Any) -> None:
         """Set or add an entry of a table."""
+        from . import changes
+
         changes.put(changes.ItemSlot, self._journal, table, key, value)
 
     def wrap(
@@ -94,6 +122,7 @@ class Changer:
         With `when`, only the calls for which `when(*args, **kwargs)` is true. `bound` makes that
         cheaper, by letting both get the arguments by position and with the defaults filled in.
         """
+        from . import changes
 
         def decorate(replacement: Function) -> Function:
             changes.wrap(self._journal, owner, name, replacement, when, bound)
@@ -103,11 +132,12 @@ class Changer:
 
     def watch(self, owner: Any, name: str, when: Guard | None = None) -> None:
         """Under `autopatch impact`, count calls of `owner.name`, and those that meet the bug."""
-        if self._journal.meter:
-            self._journal.meter.watch(owner, name, when)
+        self._journal.watch(owner, name, when)
 
     def original(self, owner: Any, name: str) -> Any:
-        """`owner.name` beneath every patch, for a probe. Of a descriptor, its function."""
+        """`owner.name` beneath every patch, for a probe. For a descriptor it is the function."""
+        from . import changes
+
         return changes.original(owner, name)
 
     def source(self, module: str | ModuleType, within: str | None = None) -> str:
@@ -115,9 +145,9 @@ class Changer:
 
         Raises `CannotTell` if there is none.
         """
-        from .upstream import code_of
+        from .._edit.anchors import installed_code
 
-        return code_of(module, within)
+        return installed_code(module, within)
 
     def finds(
         self,
@@ -128,25 +158,23 @@ class Changer:
         fixed: str | Sequence[str] = (),
     ) -> bool:
         """A probe's answer: False on a `fixed` text, True on a `faulty` one, else `CannotTell`."""
-        from .upstream import finds
+        from .._edit.anchors import has_sign
 
-        return finds(module, within, faulty, fixed)
+        code = self.source(module, within)
+        if has_sign(code, fixed) or has_sign(code, faulty):
+            return not has_sign(code, fixed)
+        place = within or (module if isinstance(module, str) else module.__name__)
+        raise CannotTell(f"{place} has neither the fault nor a known fix")
 
     def on_undo(self, callback: Function) -> Function:
         """Call `callback()` if the patch is rolled back."""
-        self._journal.steps.append(callback)
-        self._journal.leaves_copies = True
-        if self._journal.meter:
-            self._journal.meter.note_unwatchable(callback)
+        self._journal.note_undo(callback)
         return callback
-
-    def _undo(self) -> list[str]:
-        return self._journal.undo()
 
     def _hook(
         self, when: str, targets: tuple[str, ...], optional: bool
     ) -> Callable[[Function], Function]:
-        if not all(target and isinstance(target, str) for target in targets):
+        if set(map(type, targets)) != {str} or "" in targets:
             raise TypeError(f"{when}() takes names as strings, as in @patch.{when}('...')")
 
         def register(function: Function) -> Function:
@@ -168,6 +196,7 @@ class Patch(Changer):
     """
 
     __module__ = "autopatch"
+    __slots__ = ("_declared",)
 
     def __init__(
         self,
@@ -182,26 +211,16 @@ class Patch(Changer):
         trust_version: bool = True,
     ) -> None:
         super().__init__()
-        self.kind = kind
-        self.affects = [affects] if isinstance(affects, str) else list(affects)
-        self.tested = tested
-        self.upstream = upstream or None
-        self.distribution = distribution
-        self.requires = dict(requires or {})
-        self.opt_in = opt_in
-        self.trust_version = trust_version
-        self._is_sealed = False  # once its file has ended
-        self._declared = Declaration(**self._fields())  # Bad arguments are refused at once.
-        self._declared_fields = self._fields()
-
-    def _fields(self) -> dict[str, Any]:
-        return dict(zip(FIELDS, map(vars(self).get, FIELDS), strict=True))
-
-    def _declaration(self) -> Declaration:
-        has_probe = bool(self._probe or self._edits)
-        if self._fields() != self._declared_fields:  # The file has assigned to one.
-            return Declaration(**self._fields(), has_probe=has_probe)
-        return self._declared.probing() if has_probe else self._declared
+        self._declared = Declaration(
+            kind=kind,
+            affects=affects,
+            tested=tested,
+            upstream=upstream,
+            distribution=distribution,
+            requires=requires,
+            opt_in=opt_in,
+            trust_version=trust_version,
+        )
 
     def probe(self, function: Function) -> Function:
         """Mark `function(module) -> bool`, which looks for the fault where no version can tell.
@@ -224,20 +243,19 @@ class Patch(Changer):
         when: Guard | None = None,
     ) -> Edit:
         """Replace `old`, which must occur once in the module or in `within`, as it is imported."""
-        edit = Edit(optional).otherwise(
-            module, old, new, within, fixed=fixed, names=names, when=when
-        )
-        self._add_edit(edit)
+        edit = Edit(optional)
+        self._add(edit.otherwise(module, old, new, within, fixed=fixed, names=names, when=when))
         return edit
 
-    def diff(self, file_name: str) -> None:
-        """Apply a unified diff that lies beside `patch.py`, as its modules are imported."""
-        from .diffs import Diff
+    def diff(self, file_name: str, *, order: int = 0) -> None:
+        """Apply a unified diff that lies beside `patch.py`, as its modules are imported.
 
-        self._add_edit(Diff(file_name))
+        A library's diffs are applied by `order`, and then by id.
+        """
+        self._add(DiffFile(file_name, order))
 
-    def _add_edit(self, edit: Edit | Diff) -> None:
-        if self._is_sealed:
+    def _add(self, edit: Edit | DiffFile) -> None:
+        if self._journal.patch_id:  # The catalogue names a patch once its file has ended.
             raise TypeError("edit() and diff() belong at the top level of a patch file")
         self._edits.append(edit)
 
@@ -245,11 +263,12 @@ class Patch(Changer):
 class Library(Changer):
     """What holds for a whole library, in the `library.py` of its built-in folder.
 
-    `parts` are other distributions that hold its code, `forks` those that install under its import
-    name, and `prereleases` those that were measured. Its hooks run wherever any patch is selected.
+    `tested` is the default for its patches. `parts` are other distributions that hold its code,
+    `forks` those that install under its import name, and `prereleases` those that were measured.
 
-    For `impact`, where its compiler interprets Python: `untraced(function)` has the compiler call
-    that function as it traces, and `traced_stack()` gives the files and lines, innermost first.
+    Two are for `impact`, where the library's compiler interprets Python. `untraced(function)` makes
+    the compiler call that function as it traces. `traced_stack()` gives the traced files and lines,
+    innermost first.
     """
 
     __module__ = "autopatch"
@@ -265,9 +284,5 @@ class Library(Changer):
         traced_stack: Callable[[], Iterable[tuple[str, int]]] | None = None,
     ) -> None:
         super().__init__()
-        self.tested = tested
-        self.parts = parts
-        self.forks = forks
-        self.prereleases = prereleases
-        self.untraced = untraced
-        self.traced_stack = traced_stack
+        self.tested, self.parts, self.forks, self.prereleases = tested, parts, forks, prereleases
+        self.untraced, self.traced_stack = untraced, traced_stack

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from types import MethodType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import wrapt
 
-if TYPE_CHECKING:
-    from .stand_ins import Layer
-
 
 class CallableProxy(wrapt.CallableObjectProxy):  # type: ignore[type-arg, unused-ignore]
-    def __init__(self, original: Any, layer: Layer, owner: object, name: str) -> None:
+    def __init__(self, original: Any, layer: Any, owner: object, name: str) -> None:
+        """Calls go to `layer.call`, which is looked up each time."""
         super().__init__(original)
         # wrapt forwards every other attribute to the original.
         self._self_layer = layer

@@ -23,7 +23,7 @@ _COPIED = (
     *("__module__", "__name__", "__qualname__", "__doc__"),
     *("__defaults__", "__kwdefaults__", "__type_params__", _ANNOTATIONS),
 )
-_SUSPENDS = 0x20 | 0x80 | 0x200  # the code flags of generators, coroutines and async generators
+_GENERATOR, _COROUTINE, _AWAITABLE, _ASYNC_GENERATOR = 0x20, 0x80, 0x100, 0x200  # code flags
 
 
 class Layer:
@@ -47,7 +47,7 @@ class Layer:
 
         def call_if_guarded(*args: Any, **kwargs: Any) -> Any:
             try:
-                # Not bool(): a library such as jax.numpy has a global of that name.
+                # bool() is not called: a library such as jax.numpy has a global of that name.
                 meets_bug = True if guard(*args, **kwargs) else False  # type: ignore[misc]  # noqa: SIM210
             except any_error as error:
                 problem = error
@@ -60,8 +60,8 @@ class Layer:
             warn_once(patch_id, problem)
             return result
 
-        # A stand-in has the original's globals, so all that it needs lives in its closure. Not in
-        # an object of ours, which torch.compile cannot trace there.
+        # A stand-in has the original's globals, so all that it needs lives in its closure.
+        # torch.compile could not trace an object of ours there.
         warn_once, any_error = _warn_once, Exception
         self.call = call_if_guarded if guard else call
         names = self.call.__code__.co_freevars
@@ -140,17 +140,15 @@ def _is_cached_property(attribute: object) -> bool:
 def _plain_function(original: Any, layer: Layer) -> Any:
     call: Any = layer.call
     code = call.__code__
-    if original.__code__.co_flags & _SUSPENDS:
-        from .suspending import of_same_kind
-
-        call = of_same_kind(original, call)
+    if original.__code__.co_flags & (_GENERATOR | _COROUTINE | _ASYNC_GENERATOR):
+        call = _of_same_kind(original, call)
         code = call.__code__
     elif layer.is_bound and layer.guard:
         from .bound_calls import code_with_parameters
 
         code = code_with_parameters(original.__code__, code)
-    # Its own code object, since torch.compile caches by code. The original's globals, since
-    # typing.get_type_hints resolves string annotations there.
+    # It gets its own code object, since torch.compile caches by code, and the original's globals,
+    # since typing.get_type_hints resolves string annotations there.
     code = code.replace(co_name=original.__code__.co_name)
     function = Function(code, original.__globals__, None, None, call.__closure__)
     for attribute in _COPIED:
@@ -176,3 +174,37 @@ def _signature(function: Any) -> object:
 
         return inspect.signature(function, annotation_format=Format.FORWARDREF)
     return inspect.signature(function)
+
+
+def _of_same_kind(original: Any, call: Callable[..., Any]) -> Any:
+    """`inspect` knows generator and coroutine functions by their code alone."""
+
+    def generator(*args: Any, **kwargs: Any) -> Any:
+        return (yield from call(*args, **kwargs))
+
+    async def coroutine(*args: Any, **kwargs: Any) -> Any:
+        return await call(*args, **kwargs)
+
+    async def async_generator(*args: Any, **kwargs: Any) -> Any:
+        inner = call(*args, **kwargs)
+        step = inner.asend(None)
+        while True:
+            try:
+                item = await step
+            except StopAsyncIteration:
+                return
+            try:
+                step = inner.asend((yield item))
+            except GeneratorExit:
+                await inner.aclose()
+                raise
+            except BaseException as error:
+                step = inner.athrow(error)
+
+    flags = original.__code__.co_flags
+    if flags & _GENERATOR:
+        awaitable = flags & _AWAITABLE
+        code = generator.__code__
+        generator.__code__ = code.replace(co_flags=code.co_flags | awaitable)
+        return generator
+    return coroutine if flags & _COROUTINE else async_generator

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from . import apply, editing, engine
+from . import editing, engine, hooks
 from .loader import hidden
 
 TYPE_CHECKING = False
@@ -22,11 +22,11 @@ class _Globals:
 
 @hidden
 def code_to_run(spec: ModuleSpec, loader: Any) -> CodeType | None:
-    """For runpy to execute."""
+    """The code that runpy executes as the program."""
     engine.prepare_library(spec)
     edited = editing.edited_module(spec, loader)
-    code = edited.code() if edited else loader.get_code(spec.name)
-    if code is None or not (edited or apply.hooks_for(spec, ("around",))):
+    code = edited.code if edited else loader.get_code(spec.name)
+    if code is None or not (edited or hooks.waiting_for(spec, "around")):
         return code
     _programs[spec.name] = (spec, code, edited)
     source = f"__import__({__name__!r}, fromlist=['run']).run({spec.name!r}, globals())"
@@ -42,4 +42,4 @@ def run(name: str, namespace: dict[str, Any]) -> None:
         module.__dict__ = namespace
     if edited:
         edited.begin(namespace)
-    apply.surrounded(spec, module, hidden(lambda: exec(code, namespace)))()
+    hooks.surrounded(spec, module, hidden(lambda: exec(code, namespace)))()

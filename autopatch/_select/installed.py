@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 
-from .._base import disk, distributions, module_files
-from .._base.distributions import normalize
-from .._catalogue import entries, library_files
+from .._base import disk, modules
+from .._base.versions import name_matches, normalize
+from .._catalogue import entries, patch_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,11 +38,11 @@ class Folder:
             name: versions
             for pattern in patterns
             for name, versions in self.versions.items()
-            if distributions.matches(pattern, name)
+            if name_matches(pattern, name)
         }
 
     def version(self, name: str, facts: Library) -> str | None:
-        """None if nothing here speaks of it. Its parts and forks own the same files."""
+        """None if the folder has no metadata of it. Its parts and forks own the same files."""
         own = self.versions.get(name, [])
         if self.with_names(facts.forks):
             return UNKNOWN
@@ -57,7 +57,7 @@ class Copy:
     def __init__(self, spec: ModuleSpec) -> None:
         self.library = spec.name
         self.is_namespace = not spec.has_location and spec.submodule_search_locations is not None
-        self.roots = module_files.roots_of(spec)
+        self.roots = modules.roots_of(spec)
         self._folders: dict[str, Folder] = {}
         self._versions: dict[str, str | None] = {}
         self._neighbours: dict[str, str | None] = {}
@@ -73,7 +73,7 @@ class Copy:
         return self._versions[distribution]
 
     def neighbour_version(self, distribution: str) -> str | None:
-        """Of another distribution, the first on sys.path. None if it is absent, or else UNKNOWN."""
+        """The version of another distribution, from the first on sys.path. None if it is absent."""
         if distribution not in self._neighbours:
             self._neighbours[distribution] = self._find_neighbour(normalize(distribution))
         return self._neighbours[distribution]
@@ -129,12 +129,12 @@ class Copy:
 
 def find_copy(library: str) -> Copy | None:
     """The copy that is imported, or that `import` would find."""
-    spec = module_files.find_library(library)
+    spec = modules.find_library(library)
     return Copy(spec) if spec else None
 
 
 def _facts(library: str) -> Library:
-    return library_files.library_in(entries.built_in_folder(library))
+    return patch_files.library_in(entries.built_in_folder(library))
 
 
 def _search_path() -> list[str]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from .._base import disk
-from .._base.distributions import ask_metadata
 
 
 def version_in(name: str, folders: list[str]) -> str | None:
@@ -26,7 +26,7 @@ def _version(name: str, folders: list[str], suits: Callable[[Any], bool]) -> str
         return next((found.metadata["Version"] for found in candidates if suits(found)), None)
 
     try:
-        return ask_metadata(first)
+        return _ask_metadata(first)
     except (ImportError, OSError, ValueError, LookupError, TypeError, AttributeError, Warning):
         return None  # Corrupt metadata tells no version, and pip's builds lack the reader.
 
@@ -39,3 +39,29 @@ def _is_source(found: Any, root: str) -> bool:
     return disk.is_inside(
         os.path.realpath(root), project.lstrip("/") if os.name == "nt" else project
     )
+
+
+def _ask_metadata(question: Callable[[Any], str | None]) -> str | None:
+    """Call `question(importlib_metadata)`, and leave the process as it was.
+
+    Importing that package adds a finder to sys.meta_path, and takes `find_distributions` off the
+    standard one. Raises ImportError where it is not installed.
+    """
+    is_new = "importlib_metadata" not in sys.modules
+    finders: list[Any] = list(sys.meta_path)
+    searches = [(each, getattr(each, "__dict__", {}).get("find_distributions")) for each in finders]
+    try:
+        import importlib_metadata
+
+        return question(importlib_metadata)
+    finally:
+        if is_new:
+            for finder in list(sys.meta_path):
+                if type(finder).__module__ == "importlib_metadata" and finder not in finders:
+                    sys.meta_path.remove(finder)
+            for finder, search in searches:
+                if search and "find_distributions" not in vars(finder):
+                    finder.find_distributions = search
+            for name in list(sys.modules):
+                if name.partition(".")[0] == "importlib_metadata":
+                    del sys.modules[name]

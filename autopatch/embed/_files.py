@@ -38,7 +38,7 @@ def write_output(path: str | os.PathLike[str], chunks: list[bytes | memoryview])
         if missing:
             # Parallel build steps may be making the same folders.
             os.makedirs(missing[0], exist_ok=True)
-        write_atomically(path, *chunks, keep_mode=False)
+        write_atomically(path, *chunks)
     except OSError as error:
         for folder in missing:
             if os.path.isdir(folder) and not os.listdir(folder):

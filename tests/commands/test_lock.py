@@ -15,10 +15,10 @@ def locked(toy):
 
 
 def assert_mismatch(box, words, result):
-    done = box.run(SHOW, "-W", "error", **LOCK)
+    done = box.run(SHOW, "-W", "error", AUTOPATCH_STRICT=0, **LOCK)
     (warning,) = done.stderr.splitlines()
     assert words in warning and done.stdout.strip() == result
-    assert words in box.run(SHOW, exits=1, AUTOPATCH_STRICT=1, **LOCK).stderr.splitlines()[-1]
+    assert words in box.run(SHOW, exits=1, **LOCK).stderr.splitlines()[-1]
     status = box.cli("status", exits=1, **LOCK)
     assert words in status.stdout and "unreviewed" not in status.stdout + status.stderr
 
@@ -95,6 +95,11 @@ def test_turning_a_locked_patch_off_is_allowed_but_differs(locked):
         (b"autopatch-lock 3\n", "needs a newer autopatch"),
         (b"autopatch-lock 1\n<<<<<<< HEAD\n", "line 2"),
         (b"autopatch-lock 1\ntoylib.fix 1.0 sha256:abc", "line 2"),
+        pytest.param(
+            b"autopatch-lock 2\n" + b"".join(b"l%d.a 1 %b\n" % (n, b"0" * 64) for n in range(501)),
+            "more than 500 libraries",
+            id="libraries",
+        ),
         pytest.param(b"#" * (5 << 20), "larger than 4 MiB", id="huge"),
     ],
 )
@@ -115,7 +120,7 @@ def test_a_lock_as_windows_saves_it(locked, encoding):
 def test_the_lock_in_autopatch_d_needs_no_variable(toy):
     toy.cli("lock", toy.site / "autopatch.d/autopatch.lock")
     toy.patch(body=FIX + "# edited")
-    assert toy.state("import toylib", "-I") == "disabled"
+    assert toy.state("import toylib", "-I", AUTOPATCH_STRICT=0) == "disabled"
 
 
 def test_lock_overwrites_no_other_kind_of_file(toy):
@@ -134,3 +139,10 @@ def test_a_stored_format_1_lock_still_matches(box):
     assert (
         box.output("import toylib; print(toylib.ops.LIMIT)", AUTOPATCH_STRICT=1, **variables) == "5"
     )
+
+
+def test_a_mismatch_of_many_patches_is_one_short_line(locked):
+    with (locked.cwd / "autopatch.lock").open("a") as file:
+        file.writelines(f"toylib.gone{n} 1.0 sha256:{'0' * 64}\n" for n in range(40_000))
+    error = locked.run(SHOW, exits=1, **LOCK).stderr.splitlines()[-1]
+    assert "and 39992 more" in error and len(error) < 1000

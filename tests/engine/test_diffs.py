@@ -1,18 +1,9 @@
-"""`patch.diff`: where hunks go, and what becomes of a diff as its library moves on."""
+"""`patch.diff`: a library behaves as after `patch`, and a diff follows it through upgrades."""
 
-import argparse
-import difflib
-import inspect
-import random
-import subprocess
-import textwrap
+import shutil
 
 import pytest
-from sandbox import DIFF, OPS, PATCHED, SHOW, UNPATCHED, write
-
-from autopatch._patch.diffs import Diff
-from autopatch._patch.draft import Draft
-from autopatch._patch.edits import PRESENT, Conflict
+from sandbox import DIFF, FIXED, OPS, PATCHED, ROOT, SCALE, SHOW, UNPATCHED, USER
 
 
 def with_diff(box, text=DIFF):
@@ -75,15 +66,16 @@ def test_the_lock_and_the_digest_cover_the_diff_but_not_its_line_ends(box):
     assert box.output(SHOW, AUTOPATCH_LOCK="autopatch.lock") == PATCHED
     path.write_text(DIFF.replace("else x * factor", "else factor * x"))
     assert box.json("status")["digest"] != digest
-    assert box.run(SHOW, AUTOPATCH_LOCK="autopatch.lock").stdout.strip() == UNPATCHED
+    assert "has changed" in box.run(SHOW, exits=1, AUTOPATCH_LOCK="autopatch.lock").stderr
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         (DIFF.replace("ops.py", "kernel.cu"), "not Python source"),
+        (DIFF.replace("ops.py", "table.txt"), "not Python source"),
         (DIFF.replace("toylib/", "toylib/../"), "leaves the package"),
-        (DIFF[:-30].rpartition("\n")[0], "cut short"),
+        (DIFF[:-30].rpartition("\n")[0], "other lines than its header counts"),
         ("", "changes no module of toylib"),
     ],
 )
@@ -94,84 +86,86 @@ def test_a_diff_that_cannot_be_used(box, text, cause):
     assert cause in warning
 
 
-def unified(old, new):
-    return "".join(difflib.unified_diff(old, new, "a/lib/m.py", "b/lib/m.py"))
+def test_a_new_hard_link_or_date_disturbs_no_running_job(team):
+    team.toylib(a=SCALE, b=USER)
+    team.add(a=SCALE.replace("1", "100"), b=USER.replace("scale()\n", "scale() // 100\n"))
+    code = """
+        import os, toylib.a
+        path = toylib.__path__[0] + "/b.py"
+        os.link(path, "link"), os.unlink("link"), os.utime(path, (1, 1))
+        import toylib.b
+        print(toylib.b.f(), toylib.a.scale())
+    """
+    assert team.output(code) == "10 100"
 
 
-def apply(folder, lines, text):
-    write(folder / "lib/m.py", "").write_text("".join(lines))
-    diff, draft = Diff("fix.diff"), Draft({}, "lib", [str(folder / "lib")])
-    diff.read(text.encode(), "lib")
-    if diff.apply(draft, probing=False) == PRESENT:
-        return PRESENT
-    return draft.changed["lib.m"].text
+def test_a_diff_may_touch_the_import_of_an_optional_dependency(team):
+    start = (
+        "try:\n    from . import gpu\nexcept ImportError:\n    gpu = None\nfrom .ops import scale\n"
+    )
+    team.toylib(__init__=start, gpu="import cupy\n")
+    team.add(gpu="import cupy as cp\n", ops=FIXED)
+    assert team.output(SHOW) == PATCHED and team.state() == "applied"
 
 
-BLOCK = [
-    "    a = 1\n",
-    "    b = 2\n",
-    "    c = 3\n",
-    "    d = 4\n",
-    "    e\n",
-    "    f\n",
-    "    g\n",
-]
+def test_pkgutil_lists_what_a_diff_adds_and_not_what_it_deletes(team):
+    start = "import pkgutil\nNAMES = [(m.name, m.ispkg) for m in pkgutil.iter_modules(__path__)]\n"
+    team.toylib(__init__=start, fast="x = 1\n", grown="x = 1\n")
+    team.add(
+        fast=None, grown=None, new="", **{"grown/__init__": "x = 2\n", "grown/part": "y = 3\n"}
+    )
+    code = """
+        import importlib.util, sys, toylib
+        sys.path_importer_cache.clear()
+        import toylib.grown.part, toylib.new
+        print(toylib.NAMES, toylib.grown.x, importlib.util.find_spec("toylib.fast"))
+    """
+    assert team.output(code) == "[('grown', True), ('new', False), ('ops', False)] 2 None"
 
 
-def test_a_doubtful_place_is_a_conflict(tmp_path):
-    old = ["def one():\n", *BLOCK, "def two():\n", *BLOCK]
-    text = unified(old, [*old[:12], "    d = 5\n", *old[13:]])
-    assert apply(tmp_path, old, text).endswith("d = 5\n    e\n    f\n    g\n")
-    moved = ["\n", *old, "\n"]
-    with pytest.raises(Conflict, match="no certain place"):
-        apply(tmp_path, moved, text)
-    headed = text.replace(" @@\n", " @@ def two():\n")
-    assert apply(tmp_path, moved, headed).index("d = 5") > "".join(moved).index("def two")
-    with pytest.raises(Conflict):  # Its own place is gone, and its twin's is left.
-        apply(tmp_path, [*moved[:13], "    d = 6\n", *moved[14:]], headed)
+def test_a_deleted_module_is_gone(team):
+    start = "try:\n    from .fast import scale\nexcept ImportError:\n    from .ops import scale\n"
+    team.toylib(__init__=start, fast=OPS, ops=FIXED)
+    team.add(fast=None)
+    assert team.output(SHOW) == PATCHED and team.state() == "applied"
 
 
-def test_outer_context_may_drift_and_inner_context_may_not(tmp_path):
-    old = ["def one():\n", *BLOCK, "\n"]
-    text = unified(old, [*old[:4], "    d = 5\n", *old[5:]])
-    assert "d = 5" in apply(tmp_path, [line.replace("a = 1", "a = 0") for line in old], text)
-    with pytest.raises(Conflict):
-        apply(tmp_path, [line.replace("c = 3", "c = 0") for line in old], text)
+def test_pdb_finds_a_function_that_a_diff_has_moved(team):
+    team.toylib()
+    team.add(ops="A = 1\n\n\n" + FIXED)
+    code = """
+        import toylib, pdb
+        line = pdb.find_function("scale", toylib.ops.__file__)[2]
+        print(line, toylib.scale.__code__.co_firstlineno)
+    """
+    assert team.output(code) == "8 8"
 
 
-def mutate(lines, rng, count, label):
-    """Lines are pairs of a tag and a text, so that each can be followed through the edits."""
-    lines = list(lines)
-    for index in range(count):
-        at = rng.choice([0, len(lines), *rng.sample(range(len(lines)), 8)])
-        new = [(None, f"    {label}_{index}_{n} = 0\n") for n in range(rng.randrange(4))]
-        lines[at : at + rng.randrange(not new, 4)] = new
-    return lines
+def with_built_in(box, library):
+    shutil.copytree(ROOT / "patches" / library, box.site / "autopatch/patches" / library)
+
+
+def test_coverage_measures_and_runs_the_edited_text(team):
+    with_built_in(team, "coverage")
+    team.toylib(tool="print('old')\n")
+    team.add(tool="from .new import g\nprint(g())\n", new="def g():\n    return 'new'\n")
+    assert (
+        team.call("-m", "coverage", "run", "--source=toylib", "-m", "toylib.tool").stdout == "new\n"
+    )
+    rows = [line.split() for line in team.call("-m", "coverage", "report").stdout.splitlines()]
+    assert [row[1:] for row in rows if row[0].endswith(("new.py", "tool.py"))] == [
+        ["2", "0", "100%"]
+    ] * 2
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("module", [argparse, textwrap, difflib], ids=lambda each: each.__name__)
-def test_against_git_apply_on_random_edits_of_real_files(tmp_path, module):
-    original = list(enumerate(inspect.getsource(module).splitlines(keepends=True)))
-    agreed = 0
-    for seed in range(60):
-        rng = random.Random(seed)
-        fixed = mutate(original, rng, rng.randint(1, 5), "fix")
-        drifted = mutate(original, rng, rng.choice([0, 3, 20]), "drift")
-        old, new, later = ([text for _, text in each] for each in (original, fixed, drifted))
-        text = unified(old, new)
-        if not text:
-            continue
-        assert apply(tmp_path, new, text) == PRESENT, seed
-        try:
-            ours = apply(tmp_path, later, text)
-        except Conflict:
-            assert later != old, seed
-            continue
-        git = subprocess.run(
-            ["git", "apply"], cwd=tmp_path, input=text, text=True, capture_output=True
-        )
-        if git.returncode == 0:
-            assert ours == (tmp_path / "lib/m.py").read_text(), seed
-            agreed += 1
-    assert agreed > 35
+def test_numbas_cache_serves_neither_side_the_others_code(team):
+    pytest.importorskip("numba")
+    with_built_in(team, "numba")
+    kernel = "import numba\n@numba.njit(cache=True)\ndef f():\n    return 1\n"
+    team.toylib(kernel=kernel)
+    code = "from toylib.kernel import f; print(f(), sum(f.stats.cache_hits.values()))"
+    assert team.output(code) == "1 0"
+    team.add(kernel=kernel.replace("1", "2"))
+    assert [team.output(code), team.output(code)] == ["2 0", "2 1"]
+    assert team.output(code, AUTOPATCH_DISABLE=1) == "1 1"

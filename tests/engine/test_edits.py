@@ -166,12 +166,21 @@ def test_a_file_that_is_imported_under_another_name(box):
     assert box.output(f"{code}; print(mm.VALUE)") == "2"
 
 
-def test_a_new_line_that_raises_on_import_costs_a_warning(edited):
+def test_an_error_of_a_new_line_is_the_librarys_own(edited):
     edited.patch("toylib.bad", "patch.edit('toylib.ops', 'LIMIT = 1', 'from os import later')")
-    done = edited.run(f"{SHOW}; print(toylib.ops.LIMIT); {STATE}")
-    assert done.stdout.split() == [PATCHED, "1", "failed"]
-    (warning,) = done.stderr.splitlines()
-    assert "line 2 of toylib.ops raised ImportError" in warning
+    stderr = edited.run(SHOW, exits=1).stderr
+    assert "    from os import later\n" in stderr and "ImportError" in stderr
+    assert "utopatch" not in stderr
+
+
+def test_an_uncaught_traceback_shows_the_line_that_ran_also_in_a_thread(edited):
+    edited.patch(body="patch.edit('toylib.ops', 'else x', 'else x.missing')")
+    threaded = "import threading; threading.Thread(target=toylib.scale, args=[-1]).start()"
+    for code in (SHOW, f"import toylib; {threaded}", f"import threading, toylib; {threaded}"):
+        assert "else x.missing\n" in edited.run(code, exits=None).stderr
+    edited.same_without_hook(
+        "import sys, toylib; assert sys.excepthook is sys.__excepthook__; 1 / 0", 1
+    )
 
 
 def test_the_modules_own_error_looks_as_it_does_unedited(edited):
@@ -179,19 +188,30 @@ def test_the_modules_own_error_looks_as_it_does_unedited(edited):
     assert "boom" in edited.same_without_hook("import toylib", exits=1).stderr
 
 
-def test_a_failed_hook_says_that_an_edit_stays_or_else_withdraws_it(box):
+def test_a_failed_hook_withdraws_an_edit_that_has_not_run(box):
     box.toylib(late="VALUE = 1")
-    box.patch(body=EDIT + BROKEN)
-    assert "edits of toylib.ops cannot be undone" in box.run(SHOW).stderr
     box.patch(body="patch.edit('toylib.late', '= 1', '= 2')" + BROKEN)
     assert box.run("from toylib.late import VALUE; print(VALUE)").stdout == "1\n"
 
 
-def test_a_loader_that_takes_no_edits(edited):
+def test_a_library_whose_assertions_pytest_would_rewrite(edited):
     write(edited.cwd / "conftest.py", "import pytest; pytest.register_assert_rewrite('toylib')")
-    write(edited.cwd / "test_toy.py", "import toylib\ndef test(): assert toylib.scale(-1) == -1")
-    done = edited.call("-m", "pytest", "-p", "no:hypothesispytest")
-    assert "loaded by AssertionRewritingHook, which takes no edits" in done.stdout
+    write(edited.cwd / "test_toy.py", "import toylib\ndef test(): assert toylib.scale(-1) == -2")
+    assert "1 passed" in edited.call("-m", "pytest", "-p", "no:hypothesispytest").stdout
+
+
+def test_a_library_that_runs_its_init_again_from_a_spec_of_paths(edited):
+    code = f"""
+        import importlib.util, pathlib, toylib
+        folder = pathlib.Path(toylib.__file__).parent
+        spec = importlib.util.spec_from_file_location(
+            "toylib", str(folder / "__init__.py"), submodule_search_locations=[folder]
+        )
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        {SHOW}
+    """
+    assert edited.output(code, AUTOPATCH_STRICT=1) == PATCHED
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "latin-1"])
@@ -249,13 +269,15 @@ def test_the_cache_tag_follows_edits_of_any_library(edited):
     assert edited.output(tag.format("'other'")) == "''" != edited.output(tag.format("'toylib'"))
 
 
-def test_a_librarys_own_hooks_run_once_any_patch_is_selected(edited):
-    edited.library("compiler", "1.0", {"compiler.py": "KEYED = False"})
+def test_a_librarys_own_hooks_run_once_any_patch_is_selected(box):
+    box.toylib()
+    box.patch(body=EDIT, into=box.site / "autopatch/patches")
+    box.library("compiler", "1.0", {"compiler.py": "KEYED = False"})
     text = """
         from autopatch import Library
         library = Library()
         library.after("compiler")(lambda module: library.set(module, "KEYED", True))
     """
-    write(edited.site / "autopatch/patches/compiler/library.py", text)
+    write(box.site / "autopatch/patches/compiler/library.py", text)
     code = "import compiler; print(compiler.KEYED); import toylib; print(compiler.KEYED)"
-    assert edited.output(code).split() == ["False", "True"]
+    assert box.output(code).split() == ["False", "True"]

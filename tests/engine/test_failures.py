@@ -12,10 +12,12 @@ FAULTS = {
     "target gone": FIX.replace('"scale"', '"gone"'),
     "no patch": "del patch",
     "bad range": "patch = Patch(kind='crash', affects='1.0')",
+    "a field is assigned": "patch.opt_in = False",
     "bad kind": "patch = Patch(kind='bug', affects='>=1')",
     "bare decorator": "@patch.after\ndef fix(module): pass",
     "missing dependency": "import not_installed",
-    "probe raises": "patch.trust_version = False\npatch.probe(lambda module: 1 / 0)\n" + FIX,
+    "probe raises": "patch = Patch(kind='crash', affects='', trust_version=False)\n"
+    "patch.probe(lambda module: 1 / 0)\n" + FIX,
     "around raises first": "@patch.around('toylib.ops')\ndef fix(module, run): 1 / 0",
     "around raises last": "@patch.around('toylib.ops')\ndef fix(module, run): run(); 1 / 0",
 }
@@ -61,7 +63,6 @@ def test_a_later_hook_undoes_the_earlier_ones_even_in_copies(box):
             patch.set_item(module.TABLE, "old", 2)
             patch.set_item(module.TABLE, "new", 3)
             patch.on_undo(lambda: module.EVENTS.append("undone"))
-            patch.on_undo(lambda: 1 / 0)
 
         @patch.after("toylib.late")
         def fail(module):

@@ -18,14 +18,14 @@ from autopatch import Patch
 
 def make_patch(patch_id="lib.a"):
     patch = Patch(kind="crash", affects=">=1")
-    patch.id = patch_id
+    patch._journal.patch_id = patch_id
     return patch
 
 
 def tag(patch, owner, name):
     @patch.wrap(owner, name)
     def tagged(original, /, *args, **kwargs):
-        return f"{patch.id[-1]}({original(*args, **kwargs)})"
+        return f"{patch._journal.patch_id[-1]}({original(*args, **kwargs)})"
 
 
 @pytest.fixture
@@ -61,11 +61,11 @@ def test_the_lowest_id_is_innermost_and_each_goes_alone(module, order, undone):
     assert copied() == "c(b(a(1)))"
     assert patches["a"].original(module, "f") is original
 
-    patches.pop(undone)._undo()
+    patches.pop(undone)._journal.undo()
     inner, outer = sorted(patches)
     assert module.f() == copied() == f"{outer}({inner}(1))"
     for patch in patches.values():
-        patch._undo()
+        patch._journal.undo()
     assert module.f is original and copied() == 1
 
 
@@ -84,7 +84,7 @@ def test_a_wrapper_outlives_the_set_beneath_it(module):
     below.set(module, "f", lambda: "set")
     tag(above, module, "f")
     assert module.f() == "b(set)"
-    below._undo()
+    below._journal.undo()
     assert module.f() == "b(1)"
 
 
@@ -93,7 +93,7 @@ def test_undo_keeps_what_someone_else_put_there_since(module):
     tag(patch, module, "f")
     ours = module.f
     module.f = lambda: f"theirs({ours()})"
-    patch._undo()
+    patch._journal.undo()
     assert module.f() == "theirs(1)"
 
 
@@ -120,7 +120,7 @@ def test_every_kind_of_class_member():
         f"a({result})" for result in (0, 1, 2, "Toy", 4, 5)
     ]
     assert toy.count(9) == "a(1)" and Base().inherited() == 0
-    patch._undo()
+    patch._journal.undo()
     assert dict(vars(Toy)) == before
 
 
@@ -160,7 +160,7 @@ def test_set_on_instances_of_every_kind():
         owner.value, patch = 1, make_patch()
         patch.set(owner, "value", 2)
         assert owner.value == 2
-        assert patch._undo() == [] and owner.value == 1
+        assert patch._journal.undo() == [] and owner.value == 1
 
 
 def test_adding_a_name_does_not_ask_a_lazy_module_for_it(module):
@@ -168,7 +168,7 @@ def test_adding_a_name_does_not_ask_a_lazy_module_for_it(module):
     patch = make_patch()
     patch.set(module, "new", 1)
     assert module.new == 1
-    patch._undo()
+    patch._journal.undo()
     assert "new" not in vars(module)
 
 
@@ -177,5 +177,5 @@ def test_set_item_on_tables_of_every_kind():
     patch.set_item(table, "key", 1)
     patch.set_item(rows, 0, "new")
     assert (table, rows) == ({"key": 1}, ["new"])
-    patch._undo()
+    patch._journal.undo()
     assert (table, rows) == ({}, ["old"])

@@ -65,7 +65,7 @@ def test_a_dependency_is_missing_or_broken(toy, damage):
         "_base/importer.py",
         "_runtime/loader.py",
         "_runtime/engine.py",
-        "_patch/changes.py",
+        "_patch/patch.py",
         "__init__.py",
         "",
     ],

@@ -143,7 +143,7 @@ def test_isolation_ignores_what_adds_code_and_keeps_the_rest(toy, flag):
     states = {name: row["state"] for name, row in rows.items()}
     assert states == {"toylib.fix": "applied", "toylib.optional": "disabled"}
     assert toy.output(SHOW, flag, AUTOPATCH_DISABLE="toylib.fix") == UNPATCHED
-    assert toy.run(SHOW, flag, AUTOPATCH_LOCK="missing").stdout.strip() == UNPATCHED
+    assert "lock mismatch" in toy.run(SHOW, flag, exits=1, AUTOPATCH_LOCK="missing").stderr
 
 
 def test_log_has_a_line_for_each_decision(toy):

@@ -41,7 +41,7 @@ def test_the_lock_is_relative_to_the_file(toy):
     toy.cli("lock")
     assert (toy.catalogue / "team.lock").exists() and toy.output(SHOW) == PATCHED
     toy.patch(body=FIX + "# edited")
-    assert toy.run(SHOW).stdout.strip() == UNPATCHED
+    assert "toylib.fix has changed" in toy.run(SHOW, exits=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,7 @@ def test_the_lock_is_relative_to_the_file(toy):
         ("strict = 'yes'", "true or false"),
         ("disabled = ['toylib']", "'disabled' is ignored"),
         ("[tool.autopatch]\ndisable = ['toylib']", "at the top level"),
+        pytest.param("a." * 20000 + "a=1", "dots or more", id="deep"),
         pytest.param("#" * (2 << 20), "larger than 1 MiB", id="huge"),
     ],
 )

@@ -196,13 +196,28 @@ def test_a_file_that_is_not_selected_is_not_run(toy, arguments):
         'patch = Patch(kind="crash", affects=">=" + str(1))',
         '"""\npatch = Patch(kind="crash", affects="<1")\n"""\n'
         'patch = globals()["Patch"](kind="crash", affects=">=1")',
-        'patch = Patch(kind="crash", affects=">=1", opt_in=True)\npatch.opt_in = False',
     ],
 )
 def test_a_file_whose_fields_are_computed_is_run(box, head):
     box.toylib()
     write(box.catalogue / "toylib/fix/patch.py", f"from autopatch import Patch\n{head}\n{FIX}")
     assert box.output(SHOW) == PATCHED
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "patch.edit(\n    'toylib.ops', 'else x', 'else x * factor'\n)",
+        "(patch\n  .edit('toylib.ops', 'else x', 'else x * factor'))",
+        "from ..helper import mend\nmend(\n    patch,\n)",
+        "from ..helper import mend\nif True:\n    mend(patch=patch)",
+    ],
+)
+def test_how_a_file_is_wrapped_does_not_hide_its_anchor(box, body):
+    box.toylib("1.5.dev0")
+    write(box.catalogue / "toylib/helper.py", f"def mend(patch): {EDIT}")
+    box.patch(body=body)
+    assert box.state() == "applied"
 
 
 def test_the_template_is_not_applied(box):
@@ -227,7 +242,7 @@ def test_a_lock_covers_just_the_helpers_that_a_patch_uses(box):
     box.cli("lock")
     for name, text in files.items():
         write(folder / name, f"{text}\n# changed")
-        done = box.run(SHOW, "-W", "ignore", AUTOPATCH_LOCK="autopatch.lock")
+        done = box.run(SHOW, "-W", "ignore", AUTOPATCH_LOCK="autopatch.lock", AUTOPATCH_STRICT=0)
         is_used = name not in ("module.py", "notes.txt")
         assert done.stdout.strip() == (UNPATCHED if is_used else PATCHED)
         assert ("toylib.fix has changed" in done.stderr) == is_used
@@ -238,5 +253,7 @@ def test_a_format_1_lock_still_covers_every_helper(box, request):
     stored = shutil.copytree(request.path.parent.parent / "commands/lock_format_1", box.cwd / "p")
     box.toylib()
     write(stored / "toylib/unused.py", "")
-    done = box.run("import toylib", AUTOPATCH_PATH=stored, AUTOPATCH_LOCK=stored / "autopatch.lock")
+    done = box.run(
+        "import toylib", exits=1, AUTOPATCH_PATH=stored, AUTOPATCH_LOCK=stored / "autopatch.lock"
+    )
     assert "toylib.limit has changed" in done.stderr

@@ -70,7 +70,7 @@ def test_a_guard_chooses_the_calls_at_the_cost_of_one_call(module, patch, bound)
     healthy = copied(1)
     sys.setprofile(None)
     assert (healthy, copied(-1), calls) == (1, "fixed", ["plain", "<lambda>", "plain"])
-    patch._undo()
+    patch._journal.undo()
     assert copied(-1) == -1
 
 
@@ -101,7 +101,7 @@ def test_a_bound_wrap_fills_in_defaults(module, patch, parameters, args, kwargs,
 
 @pytest.mark.parametrize("bound", [False, True])
 def test_a_guard_that_raises_fails_no_call(module, patch, bound):
-    patch.id = f"toy.bound_{bound}"
+    patch._journal.patch_id = f"toy.bound_{bound}"
     patch.wrap(module, "plain", when=lambda x: x.missing, bound=bound)(lambda original, x: "fixed")
     with pytest.raises(TypeError, match=r"plain\(\) missing"):
         module.plain()

@@ -14,7 +14,7 @@ from typing import Any
 
 from autopatch._base.versions import parse
 from autopatch._inspect import require, survey, verification
-from autopatch._select import decide
+from autopatch._select import selection
 
 _ANSWERS = {"applied": "faulty", "unaffected": "sound", "untested": "cannot tell"}
 
@@ -24,7 +24,7 @@ def declared(library: str) -> dict[str, Any]:
     for record in survey.selection_of(library).records:
         patch, copy = record.declaration, record.copy
         if patch is None or copy is None:
-            sys.exit(f"{record.entry.id} is {record.state}: {record.reason}")
+            sys.exit(f"{record.entry.id} is {record.state}: {record.message()}")
         found[record.entry.name] = {
             "affected": patch.is_affected(parse(record.version))
             and all(
@@ -39,14 +39,14 @@ def declared(library: str) -> dict[str, Any]:
 
 def probed(library: str, prelude: str) -> dict[str, Any]:
     os.environ["AUTOPATCH_ENABLE"] = library
-    by_version = decide.why_version_cannot_tell
-    vars(decide)["why_version_cannot_tell"] = lambda patch, *rest: (
+    by_version = selection.why_version_cannot_tell
+    vars(selection)["why_version_cannot_tell"] = lambda patch, *rest: (
         "the matrix asks" if patch.has_probe else by_version(patch, *rest)
     )
-    vars(decide)["_is_forced"] = lambda *arguments: False
+    vars(selection)["overrules_doubt"] = lambda *arguments: False
     exec(prelude, {})
     records = survey.selection_of(library).records
-    problems = {record.entry.id: require.bring_into_force(record.entry) for record in records}
+    problems = {record.entry.id: require.problem_of(record.entry) for record in records}
     return {
         record.entry.name: _ANSWERS.get(record.state)
         or f"no answer: it {problems[record.entry.id]}"

@@ -8,9 +8,8 @@ import importlib.util
 import posixpath
 import re
 
-from ..._base.errors import UsageError
-from ..._patch.draft import Draft
-from ..._patch.scopes import DOCSTRINGS, scopes_of
+from ..._base.report import UsageError
+from ..._edit.source import Draft, definitions_in, module_of, span_of
 from . import carrying, suites
 from .history import History
 
@@ -73,8 +72,8 @@ class Area:
         return suites.assemble(self.history, tests, self.known, self._read)
 
     def _nearest(self, draft: Draft, names: set[str], changed: dict[str, list[str]]) -> list[str]:
-        modules = [set(_words(module)[1:]) for module in draft.changed]
-        leaves = {_words(module)[-1] for module in draft.changed}
+        modules = [set(_words(module_of(module))[1:]) for module in draft.changed]
+        leaves = {_words(module_of(module))[-1] for module in draft.changed}
 
         def likeness(path: str) -> float:
             words = set(_words(path.removesuffix(".py")))
@@ -128,9 +127,9 @@ def _changed_names(draft: Draft) -> set[str]:
     return {
         name.rpartition(".")[2].strip("_")
         for source in draft.changed.values()
-        for name, ranges in scopes_of(source.text).items()
-        if name != DOCSTRINGS and not name.endswith("__")
-        if any(first <= mark.first <= last for first, last in ranges for mark in source.marks)
+        if source
+        for name, node in definitions_in(carrying.parse(source.text))
+        if not name.endswith("__") and any(mark.first in span_of(node) for mark in source.marks)
     } - {""}
 
 

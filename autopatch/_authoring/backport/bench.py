@@ -90,8 +90,7 @@ class Bench(Processes):
 
     def _stage(self, catalogue: Path, name: str, diff: str) -> entries.Entry:
         folder = catalogue / self.target.library / f"{name}_on_trial"
-        patch = folders.diff_patch(self.target, name, "wrong-result")
-        folders.create(folder, {"patch.py": patch, folders.DIFF_FILE: diff})
+        folders.create(folder, folders.diff_patch(self.target, diff, name, "crash", None, 0))
         return entries.Entry(self.target.library, folder.name, str(folder.parent))
 
     def _environment(

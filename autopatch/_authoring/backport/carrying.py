@@ -7,7 +7,7 @@ import copy
 import functools
 from collections.abc import Callable, Iterator
 
-from ..._patch.scopes import quietly
+from ..._edit import source
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _MOST_INDIRECT = 8  # tests that are taken because a table or a helper of theirs changed
@@ -17,7 +17,7 @@ _MOST_INDIRECT = 8  # tests that are taken because a table or a helper of theirs
 def parse(text: str) -> ast.Module:
     """Shared, so never to be changed. Empty for a file that this Python cannot read."""
     try:
-        return quietly(lambda: ast.parse(text.removeprefix("\ufeff")))
+        return source.parse(text.removeprefix("\ufeff"))
     except (SyntaxError, ValueError, RecursionError):
         return ast.Module([], [])
 

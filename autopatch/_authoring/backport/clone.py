@@ -8,7 +8,7 @@ import re
 import subprocess
 from typing import NamedTuple
 
-from ..._base.errors import UsageError
+from ..._base.report import UsageError
 
 _VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
 _LOG = (

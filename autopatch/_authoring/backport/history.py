@@ -6,8 +6,8 @@ import collections
 import re
 
 from ..._base import versions
-from ..._base.distributions import normalize
-from ..._base.errors import UsageError
+from ..._base.report import UsageError
+from ..._base.versions import normalize
 from ..target import Target
 from .clone import Clone, Commit
 

@@ -6,13 +6,12 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unidiff.errors import UnidiffParseError
-
-from ..._base.errors import UsageError
+from ..._base.report import Conflict, UsageError
+from ..._edit.diff import FileDiff, parse_diff, render
+from ..._edit.placing import apply_diff
+from ..._edit.source import Draft
 from ..._inspect import survey
-from ..._patch.draft import Draft
-from ..._patch.edits import Conflict
-from .. import rebase, received, target
+from .. import target
 from . import carrying, proof, suites
 from .area import Area
 from .bench import Bench
@@ -49,16 +48,17 @@ class Judge:
         ]
 
     def judge(self, commit: Commit) -> Judgement:
-        draft = rebase.new_draft(self.history.target)
+        draft = self.history.target.draft()
         try:
-            files = received.parse(self.clone.diff(commit.hash).replace("\r\n", "\n"))
+            files = parse_diff(self.clone.diff(commit.hash).replace("\r\n", "\n"))
             if not (changes := self._changes_to_modules(files)):
                 return Judgement(UNPROVED, "it changes no module of the package")
-            rebase.apply(changes, draft)
-            diff = rebase.finished_diff(draft)
+            apply_diff(changes, draft)
+            draft.compile()
+            diff = render(draft)
         except target.NativeChange as change:
             return Judgement("native", str(change))
-        except (GitError, UnidiffParseError) as error:
+        except (GitError, ValueError) as error:
             return Judgement(UNPROVED, f"its diff cannot be read: {error}")
         except (Conflict, UsageError) as conflict:
             return Judgement("conflict", str(conflict))
@@ -92,11 +92,11 @@ class Judge:
         detail = f"{outcome.detail}; {coverage}" + (f"; {cover} already covers it" if cover else "")
         return Judgement(PROVED, detail, diff, suite.files, outcome.witnesses, cover)
 
-    def _changes_to_modules(self, files: list[received.FileDiff]) -> list[received.FileDiff]:
+    def _changes_to_modules(self, files: list[FileDiff]) -> list[FileDiff]:
         inside = []
         for file in files:
             if self.history.in_package(file.name):
-                old, new = (self.history.in_package(name) or name for name in file[:2])
+                old, new = (name and (self.history.in_package(name) or name) for name in file[:2])
                 inside.append(file._replace(old=old, new=new))
             else:
                 target.refuse_native(file.name)
@@ -167,6 +167,6 @@ def _changes_only_prose(draft: Draft) -> bool:
         return ast.dump(tree)
 
     return all(
-        source.on_disk is not None and code(source.text) == code(source.on_disk)
+        source and source.on_disk is not None and code(source.text) == code(source.on_disk)
         for source in draft.changed.values()
     )

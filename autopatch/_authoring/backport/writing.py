@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from ..._catalogue.snapshots import REPRODUCER_FILES
+from ..._base.report import Conflict
+from ..._edit.diff import read_stored
+from ..._edit.placing import apply_diff
 from ..._inspect import survey
-from ..._patch.diffs import Diff
-from ..._patch.draft import Source
-from ..._patch.edits import CHANGED, Conflict, Edit
-from .. import folders, rebase
+from .. import folders
 from .bench import Bench
 from .clone import Commit
 from .history import History
@@ -18,18 +17,6 @@ from .judging import Judgement
 from .proof import first_that
 from .suites import Suite
 
-_REPRODUCER = '''\
-"""Upstream's tests of this fix. They need pytest, and what they import."""
-
-from pathlib import Path
-
-from autopatch.reproducer import run_tests
-
-TESTS = {tests!a}
-
-if __name__ == "__main__":
-    run_tests(Path(__file__).with_name("{folder}"), TESTS)
-'''
 _LICENCE = re.compile(r"(LICEN[CS]E|COPYING|NOTICE)[\w.-]*", re.IGNORECASE)
 
 
@@ -89,24 +76,16 @@ class Writer:
 
     def _idle(self, diffs: dict[str, str]) -> set[str]:
         """The diffs that change nothing and the installed edits that fail, when all are on."""
-        base: dict[str, Source] = {}
-        steps: list[tuple[str, list[Edit | Diff]]] = []
+        draft, idle = self.target.draft(), set()
         for name, text in sorted(diffs.items()):
-            diff = Diff(name)
-            diff.read(text.encode(), self.target.library)
-            steps.append((name, [diff]))
-        steps += [
-            (each.entry.id, each.patch._edits)
-            for each in self.records
-            if each.patch and each.entry.name not in diffs
-        ]
-        idle = set()
-        for name, edits in steps:
-            draft = rebase.new_draft(self.target, base)
+            attempt = draft.next()
             try:
-                outcomes = [edit.apply(draft, False) for edit in edits]
-                idle |= {name} if name in diffs and CHANGED not in outcomes else set()
-                base = draft.base | draft.changed
+                idle |= (
+                    set()
+                    if apply_diff(read_stored(text.encode(), draft.library), attempt)
+                    else {name}
+                )
+                draft = attempt
             except Conflict:
                 idle.add(name)
         return idle
@@ -141,16 +120,9 @@ class Writer:
             " upstream's licence."
         )
         link = address and f"{address}/commit/{commit.hash}"
-        files = {
-            "patch.py": folders.diff_patch(self.target, story, "wrong-result", link),
-            folders.DIFF_FILE: judgement.diff,
-        }
+        files = folders.diff_patch(self.target, judgement.diff, story, "wrong-result", link, 0)
         licences = filter(_LICENCE.fullmatch, clone.files(commit.hash))
         files |= {name: clone.read(commit.hash, name) for name in licences}
         if judgement.witnesses:
-            tests = list(judgement.witnesses)
-            files["reproduce.py"] = _REPRODUCER.format(tests=tests, folder=REPRODUCER_FILES)
-            files |= {
-                f"{REPRODUCER_FILES}/{path}": text for path, text in (judgement.files or {}).items()
-            }
+            files |= folders.tests_reproducer(judgement.files or {}, list(judgement.witnesses))
         return files

@@ -32,36 +32,38 @@ _ON = ("1", "true", "yes", "on", "all")
 _HOME = __path__[0][: -len("/autopatch")]
 
 # These are taken now: later, a test may have mocked `os`, `open`, `__import__` or `sys.modules`.
-_system: "Any" = sys.modules[os.name]
-_bootstrap: "Any" = sys.modules["_frozen_importlib"]
-_builtins = vars(sys.modules["builtins"]).copy()
+_system = sys.modules[os.name]  # type: Any
+_bootstrap = sys.modules["_frozen_importlib"]  # type: Any
+_open, _import = open, __import__
 _init_module_attrs = _bootstrap._init_module_attrs
-_importer = {"__builtins__": _builtins, "__name__": "importer", "root": sys.modules[__name__]}
+_importer = {"__name__": "importer", "root": sys.modules[__name__]}  # type: dict[str, Any]
+# importlib keeps this module alive to the very end. If it kept `os` alive in turn, the
+# interpreter's teardown would cost 500,000 instructions more.
+os = _bootstrap._weakref.proxy(os)
 
-_libraries: "set[str]" = set()  # those that have patches
-_watched: "set[str]" = set()  # the names and paths of modules
-_watched_loosely: "set[str]" = set()  # the ends of paths, and libraries that are being selected
-_anchored: "dict[str, str]" = {}
+# The types are comments, since annotations here would be stored at every start-up.
+_libraries = set()  # type: set[str]  # those that have patches
+_watched = set()  # type: set[str]  # the names and paths of modules
+_watched_loosely = set()  # type: set[str]  # the ends of paths, and libraries being selected
+_anchored = {}  # type: dict[str, str]
+_scanned_path = []  # type: list[str]
+_scanned_sources = []  # type: list[str]
 _started = False
-_scanned_path: "list[str]" = []
-_scanned_sources: "list[str]" = []
 
 
-class _Finder:
-    """It serves code that runs a module without importlib, as `python -m` does."""
-
-    @staticmethod
-    def find_spec(name: str, path: "Any" = None, target: "Any" = None) -> "Any":
-        if name in _watched:
-            if name == "sitecustomize":
-                # `site` asks for it last, when every site-packages is on sys.path.
-                if _started and sys.path != _scanned_path:
-                    _scan()
-            elif loader := _load("_runtime.loader"):
-                return loader.find_spec(name, path, target)
+def _finder(name: str, path: "Any" = None, target: "Any" = None) -> "Any":
+    # Our entry in sys.meta_path. It serves code that runs a module by hand, as `python -m` does.
+    if name in _watched:
+        if name == "sitecustomize":
+            # `site` asks for it last, when every site-packages is on sys.path.
+            if _started and sys.path != _scanned_path:
+                _scan()
+        elif loader := _load("_runtime.loader"):
+            return loader.find_spec(name, path, target)
 
 
-_finder = _Finder()
+# A finder is anything with this attribute. A class would cost 80,000 instructions more.
+_finder.find_spec = _finder  # type: ignore[attr-defined]
 
 
 def _notice(spec: "Any", module: "Any", override: bool = False) -> "Any":
@@ -84,7 +86,7 @@ def _start() -> None:
     if not _started and os.environ.get("AUTOPATCH_DISABLE", "").strip().lower() not in _ON:
         _started = True
         _watched.add("sitecustomize")
-        sys.meta_path.insert(0, _finder)
+        sys.meta_path.insert(0, _finder)  # type: ignore[arg-type]
         _bootstrap._init_module_attrs = _notice
         if "AUTOPATCH_IMPACT" in os.environ:
             _load("_impact.meter")
@@ -150,8 +152,8 @@ def _list(folder: str) -> "list[str]":
 def _read(path: str) -> bytes:
     try:
         size = min(_system.stat(path).st_size, 4 << 20)  # A pipe has none, and would block.
-        with _builtins["open"](path if size else "", "rb") as file:
-            return file.read(size)  # type: ignore[no-any-return]
+        with _open(path if size else "", "rb") as file:
+            return file.read(size)
     except (OSError, ValueError):
         return b""
 
@@ -163,23 +165,19 @@ def _load(name: str) -> "Any":
         if "load" not in _importer:
             loader = _bootstrap._bootstrap_external.SourceFileLoader
             exec(loader("i", f"{__path__[0]}/_base/importer.py").get_code("i"), _importer)
-        return _importer["load"](f"autopatch.{name}")  # type: ignore[operator]
+        return _importer["load"](f"autopatch.{name}")
     except Exception as error:
-        message = (
-            f"autopatch cannot load its engine, and applies no patch: {error!r}. Reinstall it."
-        )
-        strict = os.environ.get("AUTOPATCH_STRICT", "").strip().lower()
-        sources, lock = _locate()
-        for source in sources:
-            lock = lock or "autopatch.toml" in _list(source)  # type: ignore[assignment]
-        if name == "_api" or (strict in _ON if strict else lock):
-            raise RuntimeError(message) from error
+        problem = f"autopatch cannot load its engine, and patches nothing: {error!r}. Reinstall it."
+    strict = os.environ.get("AUTOPATCH_STRICT", "").strip().lower()
+    # `_scan` has taken a team's `autopatch.toml` for the name of a library, and watches it.
+    is_relied_on = "autopatch.toml" in _watched or _locate()[1]
+    if name == "_api" or (strict in _ON if strict else is_relied_on):
+        raise RuntimeError(problem)
     was_started, _started = _started, False
     for names in (_libraries, _watched, _watched_loosely):
         names.clear()
     try:
-        if was_started:
-            sys.stderr.write(f"{message}\n")
+        sys.stderr.write(f"{problem}\n" * was_started)
     except (AttributeError, OSError, ValueError):
         pass  # stderr is closed.
 

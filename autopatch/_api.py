@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from os import PathLike
     from typing import Any
 
+_finder: Any = autopatch._finder
+
 
 def install() -> None:
     """Start the hook where no `.pth` file ran, and patch what is already imported.
@@ -28,17 +30,17 @@ def install() -> None:
         _hook_in()
         autopatch._scan()
     else:
-        if autopatch._finder in sys.meta_path:
-            sys.meta_path.remove(autopatch._finder)
+        if _finder in sys.meta_path:
+            sys.meta_path.remove(_finder)
         autopatch._start()
 
 
 def _hook_in() -> None:
-    if autopatch._finder not in sys.meta_path:
+    if _finder not in sys.meta_path:
         # It does not go in front: whoever is there may expect to `pop(0)` their own finder.
         own = (each for each in sys.meta_path if each is autopatch._bootstrap.BuiltinImporter)
         first = next(own, None)
-        sys.meta_path.insert(sys.meta_path.index(first) if first else 0, autopatch._finder)
+        sys.meta_path.insert(sys.meta_path.index(first) if first else 0, _finder)
     if autopatch._bootstrap._init_module_attrs is autopatch._init_module_attrs:
         autopatch._bootstrap._init_module_attrs = autopatch._notice
 

@@ -104,7 +104,7 @@ class Venv:
         )
 
     def instructions(self, code: str) -> int:
-        """Up to the end of `code`: the interpreter's own teardown is left out."""
+        """Of the whole process, with the interpreter's teardown."""
         self.run(code)  # writes the .pyc files
         counter = (
             "valgrind",
@@ -112,7 +112,7 @@ class Venv:
             "--cache-sim=no",
             "--cachegrind-out-file=counts",
         )
-        done = self.run(f"{code}\nimport os; os._exit(0)", *counter)
+        done = self.run(code, *counter)
         return int(re.findall(r"I +refs: +([\d,]+)", done.stderr)[-1].replace(",", ""))
 
     def footprint(self) -> tuple[int, float]:

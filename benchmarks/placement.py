@@ -111,10 +111,9 @@ def main() -> int:
         previous = f"{version.major}.{version.minor}" + f".{version.micro - 1}" * (
             version.micro > 1
         )
-        previous += "b1" * (
-            not version.micro
-        )  # The fix of 1.9 is in its only candidate with a wheel.
-        before, after = wheel(previous, wheels), wheel(str(version), wheels)
+        # The backport to 1.9 first shipped in 1.9rc2, and 1.9rc1 has no wheel.
+        pair = ("1.9b1", "1.9rc2") if str(version) == "1.9" else (previous, str(version))
+        before, after = (wheel(each, wheels) for each in pair)
         diff = re.search(r"<patch>\n(.*?)</patch>", case["hints"], re.DOTALL)
         if before and after and diff:
             with tempfile.TemporaryDirectory() as scratch:

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from .._base import disk, modules
 from .._edit.placing import MAKES_GLOBALS, undefined_globals
-from .._edit.source import DEFINITIONS, UNPARSABLE, Draft, Source, module_of, parse, statements_in
-from .references import Reference, imported_names, references_in
+from .._edit.source import DEFINITIONS, UNPARSABLE, Draft, Source, module_of, statements_in, tree_of
+from .references import Reference, assigned_by, imported_names, references_in
 
 _MOST_HOPS = 12  # of re-exports and base classes
 _BUILT_IN_ATTRIBUTES = {name for each in vars(builtins).values() for name in dir(each)}
@@ -54,23 +54,21 @@ def missing_names(draft: Draft) -> list[Missing]:
     return list(dict.fromkeys(found))
 
 
-@functools.lru_cache(256)
-def tree_of(text: str) -> ast.Module:
-    """The tree is shared, so it must not be changed. It is empty if the text does not parse."""
+def tree_or_empty(text: str) -> ast.Module:
     try:
-        return parse(text)
+        return tree_of(text)
     except UNPARSABLE:
-        return ast.Module([], [])
+        return tree_of("")
 
 
 @functools.lru_cache(256)
 def _references(text: str, file: str) -> set[Reference]:
-    return references_in(tree_of(text), file)
+    return references_in(tree_or_empty(text), file)
 
 
 def _defined_in(source: Source | None) -> set[str]:
     """The module's globals, and the members of its classes."""
-    found = bindings_of(tree_of(source.text if source else ""), "x/x.py")
+    found = bindings_of(tree_or_empty(source.text if source else ""), "x/x.py")
     classes = [node for node in found.values() if isinstance(node, ast.ClassDef)]
     return {*found, *(name for node in classes for name in bindings_of(node, "x/x.py"))}
 
@@ -87,17 +85,10 @@ def bindings_of(scope: Any, file: str) -> dict[str, Any]:
             continue
         for name, path in imported_names(node, file).items():
             found[path if name == "*" else name] = path
-        inner = list(statements_in(node))
-        pending += inner
-        parts = (
-            each
-            for part in ast.iter_child_nodes(node)
-            if part not in inner
-            for each in ast.walk(part)
-        )
-        found |= {
-            e.id: None for e in parts if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)
-        }
+        pending += statements_in(node)
+        found |= dict.fromkeys(assigned_by(node))
+        if type(node).__name__ == "TypeAlias":
+            found[node.name.id] = None  # type: ignore[attr-defined]
     return found
 
 
@@ -202,7 +193,7 @@ class Library:
             return None, None, ""
         while rest:
             part, file = rest.pop(0), self.draft.name_of(module)
-            found = bindings_of(tree_of(self.text(file)), file) if file else {}
+            found = bindings_of(tree_or_empty(self.text(file)), file) if file else {}
             inner = f"{module}.{part}"
             if part in found and found[part] != inner and not (rest and self._is_module(inner)):
                 if isinstance(found[part], str):  # It is imported there, so it exists if that does.
@@ -246,7 +237,7 @@ class Library:
         _, node, file = self.resolve(owner)
         if not isinstance(node, ast.ClassDef):
             return None, "", [""]
-        found, paths = bindings_of(tree_of(self.text(file)), file), []
+        found, paths = bindings_of(tree_or_empty(self.text(file)), file), []
         for base in node.bases:
             name, dot, rest = ast.unparse(base).partition("[")[0].partition(".")
             bound = found.get(name, f"builtins.{name}")

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import ast
+from collections import ChainMap
+from collections.abc import Mapping
 from importlib.util import resolve_name
 from typing import NamedTuple
 
-from .._edit.source import module_of
+from .._edit.source import DEFINITIONS, module_of, statements_in
 
 _CAUGHT = {"ImportError", "ModuleNotFoundError", "AttributeError", "Exception", "BaseException"}
+_LEAVES = (ast.Name, ast.Constant)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
@@ -42,13 +45,14 @@ def references_in(tree: ast.Module, file: str) -> set[Reference]:
     """Those that the module is prepared to miss, by `try` or TYPE_CHECKING, are left out."""
     found: set[Reference] = set()
     defers_annotations = any(getattr(node, "module", "") == "__future__" for node in tree.body)
-    names = {
+    names: Mapping[str, str]
+    defined = {
         getattr(node, "name", ""): f"{module_of(file)}.{getattr(node, 'name', '')}"
         for node in tree.body
     }
-    names |= _scope_of(tree, file)
+    names = defined | _scope_of(tree, file)
 
-    def path_of(node: ast.AST, names: dict[str, str], owner: str) -> Reference | None:
+    def path_of(node: ast.AST, names: Mapping[str, str], owner: str) -> Reference | None:
         if isinstance(node, ast.Name):
             return Reference(names[node.id]) if names.get(node.id) else None
         if not isinstance(node, ast.Attribute):
@@ -63,7 +67,7 @@ def references_in(tree: ast.Module, file: str) -> set[Reference]:
             else Reference(node.attr, "?")
         )
 
-    pending: list[tuple[ast.AST, dict[str, str], str]] = [(tree, names, "")]
+    pending: list[tuple[ast.AST, Mapping[str, str], str]] = [(tree, names, "")]
     while pending:
         node, names, owner = pending.pop()
         skipped: list[object] = []
@@ -79,33 +83,56 @@ def references_in(tree: ast.Module, file: str) -> set[Reference]:
             found.update(callee._replace(keyword=each.arg) for each in node.keywords if each.arg)
         elif isinstance(node, ast.ClassDef):
             owner = f"{module_of(file)}.{node.name}" if node in tree.body else "?"
+        elif comprehensions := getattr(node, "generators", None):
+            bound = {name: "" for each in comprehensions for name in assigned_by(each)}
+            names = ChainMap(bound, names)  # type: ignore[arg-type]
         elif isinstance(node, _FUNCTIONS):
-            names = names | _scope_of(node, file)
+            names = ChainMap(_scope_of(node, file), names)  # type: ignore[arg-type]
         elif (isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING")) or (
             isinstance(node, ast.Try) and any(map(_catches_a_missing_name, node.handlers))
         ):
             skipped += node.body
         if defers_annotations:
             skipped += [getattr(node, "annotation", None), getattr(node, "returns", None)]
-        pending += [
-            (each, names, owner) for each in ast.iter_child_nodes(node) if each not in skipped
-        ]
+        for child in _children(node):
+            if child not in skipped:
+                pending.append((child, names, owner))
+    return found
+
+
+def _children(node: ast.AST) -> list[ast.AST]:
+    """Without the leaves, which are most of a tree and refer to nothing by themselves."""
+    found = []
+    for value in vars(node).values():
+        for each in value if type(value) is list else (value,):
+            if isinstance(each, ast.AST) and each._fields and type(each) not in _LEAVES:
+                found.append(each)
     return found
 
 
 def _scope_of(scope: ast.AST, file: str) -> dict[str, str]:
     """The imports of a module or a function. A name that is also assigned gets an empty string."""
     imported: dict[str, str] = {}
-    assigned: dict[str, str] = {}
-    pending = list(ast.iter_child_nodes(scope))
-    while pending:
-        node = pending.pop()
-        imported |= imported_names(node, file)
-        if isinstance(node, ast.arg) or isinstance(getattr(node, "ctx", None), ast.Store):
-            assigned[getattr(node, "arg", None) or getattr(node, "id", "")] = ""
-        if not isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
-            pending += ast.iter_child_nodes(node)
+    parameters = ast.walk(scope.args) if isinstance(scope, _FUNCTIONS) else ()
+    assigned = {each.arg: "" for each in parameters if isinstance(each, ast.arg)}
+    statements = [] if isinstance(scope, ast.Lambda) else list(statements_in(scope))
+    for node in statements:
+        if not isinstance(node, DEFINITIONS):
+            statements += statements_in(node)
+            imported |= imported_names(node, file)
+            assigned |= dict.fromkeys(assigned_by(node), "")
     return imported | assigned
+
+
+def assigned_by(node: ast.stmt) -> list[str]:
+    """The variables that the statement itself binds, apart from the blocks below it."""
+    targets = [*getattr(node, "targets", ()), getattr(node, "target", None)]
+    targets += [item.optional_vars for item in getattr(node, "items", ())]
+    for target in targets:
+        targets += getattr(
+            target, "elts", [target.value] if isinstance(target, ast.Starred) else ()
+        )
+    return [target.id for target in targets if isinstance(target, ast.Name)]
 
 
 def _catches_a_missing_name(handler: ast.ExceptHandler) -> bool:

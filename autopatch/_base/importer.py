@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _sys, _system, _bootstrap = root.sys, root._system, root._bootstrap
 _external = _bootstrap._bootstrap_external
 _thread = _bootstrap._thread
-_real_import = __builtins__["__import__"]  # type: ignore[index]
+_real_import = root._import
 # A thread that waits for a file may hold an import lock that the file needs. After this long, the
 # waiting thread runs the file itself.
 _PATIENCE_SECONDS = 10
@@ -112,4 +112,5 @@ def _import(
     return module
 
 
-_builtins = {**__builtins__, "__import__": _import, "__lazy_import__": _import}  # type: ignore
+_builtins = {**__builtins__, "open": root._open}  # type: ignore[dict-item]
+_builtins.update(__import__=_import, __lazy_import__=_import)

@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._base.disk import decode
-from .source import definitions_in, module_of, parse
+from .source import definitions_in, module_of, text_of, tree_of
 
 if TYPE_CHECKING:
     from .source import Draft
@@ -217,7 +217,7 @@ def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
 
     groups = grouped(changes_between(old, new))
     scope_of = [""] * (len(old) + 1)
-    for name, node in definitions_in(parse("\n".join(old))) if groups else ():
+    for name, node in definitions_in(tree_of(text_of(old))) if groups else ():
         inside = range(node.lineno, node.end_lineno)
         scope_of[inside.start : inside.stop] = [f"in {name} at {node.lineno}"] * len(inside)
     hunks, growth, position = [], 0, -3

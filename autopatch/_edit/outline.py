@@ -10,7 +10,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .source import definitions_in, parse, text_of
+from .source import definitions_in, text_of, tree_of
 
 DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)")
 OWN_HEADING = re.compile(r"in ([\w.]+) at (\d+)$")  # as `diff.hunks_between` writes it
@@ -84,7 +84,7 @@ class Outline:
 
     @cached_property
     def tree(self) -> ast.Module:
-        return parse(text_of(self.lines))
+        return tree_of(text_of(self.lines))
 
     @cached_property
     def tokens(self) -> Tokens:

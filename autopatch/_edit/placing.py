@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import functools
 import hashlib
 import re
 import symtable
@@ -291,6 +292,7 @@ def _newly_undefined(before: Source, after: Source, has_drifted: bool) -> list[s
     return sorted(used - were_undefined if has_drifted else used & were_defined)
 
 
+@functools.lru_cache(16)
 def undefined_globals(text: str) -> tuple[set[str], set[str]]:
     """The globals that a module reads and never binds, and those that it binds."""
     try:

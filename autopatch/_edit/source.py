@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import warnings
 from bisect import bisect_right
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -192,13 +193,20 @@ def parse(text: str) -> ast.Module:
     return compile_quietly(text, "<source>", ast.PyCF_ONLY_AST)  # type: ignore[no-any-return]
 
 
+@functools.lru_cache(64)
+def tree_of(text: str) -> ast.Module:
+    """Like `parse`, but the tree is shared, and so must not be changed."""
+    return parse(text)
+
+
 def statements_in(node: ast.AST) -> Iterator[ast.stmt]:
     """The statements directly below a node, in all of its blocks."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.stmt):
-            yield child
-        elif not isinstance(child, ast.expr):
-            yield from statements_in(child)
+    for field in ("body", "handlers", "cases", "orelse", "finalbody"):
+        for child in getattr(node, field, ()):
+            if isinstance(child, ast.stmt):
+                yield child
+            else:
+                yield from child.body
 
 
 def definitions_in(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, Any]]:

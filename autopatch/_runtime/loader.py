@@ -38,7 +38,7 @@ def hidden(function: Function) -> Function:
     return function
 
 
-hidden(_finder.find_spec)
+hidden(_finder)
 
 
 def call_after(name: str, callback: Callable[[Any], object]) -> None:
@@ -93,7 +93,7 @@ def find_spec(name: str, path: Any, target: Any) -> ModuleSpec | None:
 def _is_asked_by_hand() -> bool:
     """Whether the caller is `importlib.util.find_spec`, as for `python -m` or a lazy importer."""
     frame: Any = sys._getframe(2)
-    while frame and frame.f_code.co_name in ("find_spec", "_find_spec"):
+    while frame and frame.f_code.co_name in ("find_spec", "_find_spec", "_finder"):
         if frame.f_globals.get("__name__") == "importlib.util":
             return True
         frame = frame.f_back

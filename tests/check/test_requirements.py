@@ -196,3 +196,13 @@ def test_size_has_a_limit(check, monkeypatch):
     content = "toy-lib==1.3 #".ljust(1 << 20, "#")
     assert check.verdict(content) == "1.3"
     assert "larger than the limit of 1 MiB" in check.error(content + "#")
+
+
+def test_a_wide_gap_is_a_space_and_a_huge_line_is_refused(tmp_path):
+    path = tmp_path / "requirements.txt"
+    path.write_text("toy==1.0" + " " * 500_000 + "# why\n")
+    assert text.read_text(str(path)).split() == ["toy==1.0", "#", "why"]
+    assert len(text.read_text(str(path))) < 300
+    path.write_text("a" * (3 << 20))
+    with pytest.raises(Exception, match="has a line above the limit of 1 MiB"):
+        text.read_text(str(path))

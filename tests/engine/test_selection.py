@@ -108,7 +108,7 @@ def test_disable_that_names_nothing(toy, value):
 
 
 def test_disable_all_installs_no_finder(toy):
-    code = "import sys; print(any('autopatch' in repr(finder) for finder in sys.meta_path))"
+    code = "import sys; print(any(each.__module__ == 'autopatch' for each in sys.meta_path))"
     assert toy.output(code) == "True"
     assert toy.output(code, AUTOPATCH_DISABLE=1) == "False"
 

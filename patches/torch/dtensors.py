@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
 import sys
 from collections.abc import Callable
@@ -33,6 +32,10 @@ def pointwise_ops_beside(module: ModuleType) -> str:
     return _source_beside(module, "pointwise_ops")
 
 
+def tensor_ops_beside(module: ModuleType) -> str:
+    return _source_beside(module, "tensor_ops")
+
+
 def pending(placement: Any) -> Any:
     """The reduction that is still due: "sum", "max" and so on, ("norm", p), or None."""
     if hasattr(placement, "norm_type"):
@@ -42,6 +45,21 @@ def pending(placement: Any) -> Any:
 
 def is_partial(value: Any) -> bool:
     return any(placement.is_partial() for placement in getattr(value, "placements", ()))
+
+
+def split_reductions(value: Any) -> set[Any]:
+    """The kinds of reduction that are pending over more than one rank. Any norm is "norm"."""
+    if not is_partial(value) or value.device_mesh.get_coordinate() is None:
+        return set()
+    return {
+        "norm" if hasattr(placement, "norm_type") else placement.reduce_op
+        for axis, placement in enumerate(value.placements)
+        if placement.is_partial() and value.device_mesh.size(axis) > 1
+    }
+
+
+def is_norm(value: Any) -> bool:
+    return any(hasattr(placement, "norm_type") for placement in value.placements)
 
 
 def reduced(tensor: Any) -> Any:
@@ -61,46 +79,46 @@ def with_local(like: Any, local: Any, placements: Any) -> Any:
     )
 
 
-def intercept(
-    patch: Patch,
-    module: ModuleType,
-    operators: set[Any],
-    when: Callable[..., bool],
-    fix: Callable[..., Any],
-    precise: bool = True,
-) -> None:
-    """Send the calls for which `when(*args)` holds to `fix(call, *args)`.
+def write_back(x: Any, result: Any) -> None:
+    """Make a tensor with pending reductions stand for `result`, in which they are done.
 
-    Unless `when` is `precise`, `impact` is not told that those calls met the bug.
+    The first rank holds the value and the others a neutral one, so that views of `x` stay right.
     """
-    if hasattr(module.OpDispatcher, "dispatch"):
-
-        def meets_the_bug(self: Any, op_call: Any, args: Any, kwargs: Any) -> bool:
-            return op_call in operators and when(*args)
-
-        @patch.wrap(module.OpDispatcher, "dispatch", when=meets_the_bug if precise else None)
-        def dispatch(original: Any, /, self: Any, op_call: Any, args: Any, kwargs: Any) -> Any:
-            if not (precise or meets_the_bug(self, op_call, args, kwargs)):
-                return original(self, op_call, args, kwargs)
-            return fix(lambda *given: original(self, op_call, given, kwargs), *args)
-
+    x._local_tensor.copy_(result._local_tensor)
+    if is_norm(x):
+        x._spec = result._spec  # Parts of a norm cannot stand for a negative number.
         return
+    places = zip(x.placements, result.placements, x.device_mesh.get_coordinate(), strict=True)
+    for before, after, place in places:
+        # Every rank may hold the whole of an average, a maximum or a minimum.
+        if place and before != after and pending(before) in ("sum", "product"):
+            x._local_tensor.fill_(pending(before) == "product")
 
-    def handle(handlers: dict[Any, Any], operator: Any, args: Any, kwargs: Any) -> Any:
-        # The ordinary route is in C++, and is taken only by an operator that has no handler.
-        handler = handlers.pop(operator, None)
-        try:
-            call = functools.partial(operator, **(kwargs or {}))
-            return fix(call, *args) if when(*args) else call(*args)
-        finally:
-            if handler:
-                handlers[operator] = handler
 
-    @patch.wrap(module.OpDispatcher, "__init__")
-    def __init__(original: Any, /, self: Any) -> None:
-        original(self)
-        for operator in operators:
-            self._custom_op_handlers[operator] = functools.partial(handle, self._custom_op_handlers)
+def finish_first(call: Any, *args: Any, **options: Any) -> Any:
+    """Call an operator on arguments whose pending reductions are done."""
+
+    def finished(value: Any) -> Any:
+        if isinstance(value, (list, tuple)):
+            return [finished(each) for each in value]
+        return reduced(value) if is_partial(value) else value
+
+    return call(*map(finished, args), **options)
+
+
+def finish_first_in_place(call: Any, x: Any, *rest: Any, **options: Any) -> Any:
+    result = finish_first(call, x, *rest, **options)
+    if is_partial(x):
+        write_back(x, result)
+    return x
+
+
+def is_clipping_gradients() -> bool:
+    """Whether this operator was called by `clip_grad_norm_` or by one of its helpers."""
+    frame: Any = sys._getframe()
+    while frame and frame.f_globals.get("__name__") != "torch.nn.utils.clip_grad":
+        frame = frame.f_back
+    return frame is not None
 
 
 def reduce_inputs_first(patch: Patch, module: ModuleType, when: Callable[..., bool]) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import dtensors
+from .. import dtensor_dispatch, dtensors, values
 
 patch = Patch(
     kind="wrong-result",
@@ -28,6 +28,14 @@ MEAN = 1
 
 def is_a_sharded_mean(scores: Any, target: Any, weight: Any, reduction: int, *rest: Any) -> bool:
     return reduction == MEAN and any(each.is_shard() for each in getattr(scores, "placements", ()))
+
+
+def may_be_unequal(scores: Any, target: Any, weight: Any, reduction: int, ignored: int) -> bool:
+    """Judged from this rank's labels alone, since a guard must not wait for other ranks."""
+    labels = getattr(target, "_local_tensor", target)
+    if weight is not None or target.numel() % max(labels.numel(), 1) or not labels.numel():
+        return True
+    return values.can_read(labels) and bool((labels == ignored).any())
 
 
 def weight_the_means(call: Any, *args: Any) -> Any:
@@ -58,20 +66,6 @@ def averages_the_means(module: ModuleType) -> bool:
 
 @patch.after(*dtensors.DISPATCH)
 def weight_by_share(module: ModuleType) -> None:
-    import torch
-
-    aten = torch.ops.aten
-    operators = {aten.nll_loss_forward.default, aten.nll_loss2d_forward.default}
-    dtensors.intercept(patch, module, operators, is_a_sharded_mean, weight_the_means, precise=False)
-
-
-@patch.after("torch.distributed.tensor.parallel.loss")
-def outlast_loss_parallel(module: ModuleType) -> None:
-    """`loss_parallel` puts handlers of its own on these operators, and later removes them all."""
-    handlers = module.DTensor._op_dispatcher._custom_op_handlers
-    ours = dict(handlers)
-
-    @patch.wrap(module, "_disable_custom_loss_ops")
-    def _disable_custom_loss_ops(original: Any, /) -> None:
-        original()
-        handlers.update(ours | handlers)
+    rule = dtensor_dispatch.Rule(is_a_sharded_mean, weight_the_means, meets_the_bug=may_be_unequal)
+    operators = ("aten::nll_loss_forward", "aten::nll_loss2d_forward")
+    dtensor_dispatch.intercept(patch, module, dict.fromkeys(operators, rule))

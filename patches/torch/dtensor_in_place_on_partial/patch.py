@@ -29,7 +29,8 @@ def placements_needed(dispatcher: Any, operator: Any, args: Any, kwargs: Any) ->
 
     if not (args and dtensors.is_partial(args[0]) and operator._schema.name.endswith("_")):
         return None
-    if torch.Tag.pointwise not in operator.tags or args[0].device_mesh.get_coordinate() is None:
+    is_elementwise = torch.Tag.pointwise in operator.tags or operator._schema.name == "aten::copy_"
+    if not is_elementwise or args[0].device_mesh.get_coordinate() is None:
         return None
     try:
         info = dispatcher.unwrap_to_op_info(operator, args, kwargs)
@@ -38,18 +39,6 @@ def placements_needed(dispatcher: Any, operator: Any, args: Any, kwargs: Any) ->
         return None  # The call itself will raise it.
     needed = info.output_sharding.output_spec.placements
     return None if needed == args[0].placements else needed
-
-
-def write_back(x: Any, result: Any) -> None:
-    x._local_tensor.copy_(result._local_tensor)
-    if any(hasattr(each, "norm_type") for each in x.placements):
-        x._spec = result._spec  # Parts of a norm cannot stand for a negative number.
-        return
-    places = zip(x.placements, result.placements, x.device_mesh.get_coordinate(), strict=True)
-    for before, after, place in places:
-        # Every rank may hold the whole of an average, a maximum or a minimum.
-        if place and before != after and dtensors.pending(before) in ("sum", "product"):
-            x._local_tensor.fill_(dtensors.pending(before) == "product")
 
 
 @patch.probe
@@ -74,5 +63,5 @@ def keep_the_result(module: ModuleType) -> None:
         with torch.no_grad():
             result = x.redistribute(placements=placements_needed(self, op_call, args, kwargs))
             original(self, op_call, (result, *rest), kwargs)
-            write_back(x, result)
+            dtensors.write_back(x, result)
         return x

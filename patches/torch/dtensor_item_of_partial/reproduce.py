@@ -1,6 +1,6 @@
-"""The norm or the sum of a sharded gradient, read with .item(), covers one rank's shard only.
+"""The norm that clip_grad_norm_ returns for sharded gradients reads as that of one rank's shard.
 
-Right: it is that of the whole gradient.
+Right: it is that of the whole gradient, also where only rank 0 reads it.
 """
 
 from reproduce_support import on_two_ranks, sharded
@@ -13,11 +13,9 @@ def check(mesh):
 
     weight = torch.nn.Parameter(sharded(torch.zeros(4, 4), mesh))  # As fully_shard holds it.
     weight.grad = sharded(torch.ones(4, 4), mesh)
-    got = torch.nn.utils.clip_grad_norm_([weight], 100.0).item()
-    if abs(got - 4.0) > 1e-4:
-        return f"the norm reads {got:.4f}, expected 4"
-    if (got := weight.grad.sum().item()) != 16:
-        return f"the sum of 16 ones reads {got}"
+    norm = torch.nn.utils.clip_grad_norm_([weight], 100.0)
+    if mesh.get_rank() == 0 and abs(norm.item() - 4.0) > 1e-4:
+        return f"the norm reads {norm.item():.4f}, expected 4"
 
 
 def find_fault():

@@ -15,7 +15,7 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import dtensors
+from .. import dtensor_dispatch, dtensors
 
 patch = Patch(
     kind="wrong-result",
@@ -23,7 +23,9 @@ patch = Patch(
 )
 
 
-def is_over_a_sharded_axis(x: Any, dim: int, *rest: Any) -> bool:
+def is_over_a_sharded_axis(x: Any, dim: Any = None, *rest: Any) -> bool:
+    if not isinstance(dim, int):
+        return False  # The other overloads return no indices.
     if not x.ndim or dtensors.is_partial(x) or x.device_mesh.get_coordinate() is None:
         return False
     placed = enumerate(x.placements)
@@ -57,7 +59,5 @@ def reduces_indices_like_values(module: ModuleType) -> bool:
 
 @patch.after(*dtensors.DISPATCH)
 def offer_global_indices(module: ModuleType) -> None:
-    import torch
-
-    operators = {torch.ops.aten.max.dim, torch.ops.aten.min.dim}
-    dtensors.intercept(patch, module, operators, is_over_a_sharded_axis, find_global_indices)
+    rule = dtensor_dispatch.Rule(is_over_a_sharded_axis, find_global_indices)
+    dtensor_dispatch.intercept(patch, module, {"aten::max": rule, "aten::min": rule})

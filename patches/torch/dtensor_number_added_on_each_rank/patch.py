@@ -3,8 +3,9 @@
 Such a result keeps a part on each rank until it is needed, and `+` treats the number as a part too:
 on two ranks, `x.sum() + 10` is 10 too large.
 
-The patch adds the number to a sum on the first rank only, and finishes a norm first. An epsilon of
-at most 1e-5 on a norm is left alone: `clip_grad_norm_` adds one, and its results keep their bits.
+The patch adds the number to a sum on the first rank only, and finishes a norm or a product first.
+It leaves alone the 1e-6 that `clip_grad_norm_` adds to its norm, so clipped gradients keep their
+bits.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from typing import Any
 
 from autopatch import Patch
 
-from .. import dtensors
+from .. import dtensor_dispatch, dtensors
 
 patch = Patch(
     kind="wrong-result",
@@ -22,33 +23,27 @@ patch = Patch(
     upstream="https://github.com/pytorch/pytorch/issues/163193",
 )
 
-EPSILON = 1e-5
+CLIPPING_EPSILON = 1e-6
 
 
-def is_norm(placement: Any) -> bool:
-    return hasattr(placement, "norm_type")
+def adds_a_number_to_parts(x: Any, number: Any = None, *rest: Any, **options: Any) -> bool:
+    kinds = dtensors.split_reductions(x)
+    return isinstance(number, (int, float)) and bool(kinds & {"sum", "norm", "product"})
 
 
-def is_repeated(x: Any, number: Any = None, *rest: Any) -> bool:
-    if not isinstance(number, (int, float)) or not number or not dtensors.is_partial(x):
-        return False
-    return x.device_mesh.get_coordinate() is not None and any(
-        abs(number) > EPSILON if is_norm(each) else dtensors.pending(each) == "sum"
-        for axis, each in enumerate(x.placements)
-        if x.device_mesh.size(axis) > 1
-    )
+def is_worth_adding(x: Any, number: float, *rest: Any, **options: Any) -> bool:
+    return bool(number) and not (number == CLIPPING_EPSILON and dtensors.is_clipping_gradients())
 
 
-def add_on_the_first_rank(call: Any, x: Any, number: float, *rest: Any) -> Any:
-    places = zip(x.placements, x.device_mesh.get_coordinate(), strict=True)
-    is_first = not any(place for each, place in places if dtensors.pending(each) == "sum")
-    return call(x, number if is_first else type(number)(0), *rest)
+def adding_once(finish_first: Any) -> dtensor_dispatch.Rule:
+    def add_once(call: Any, x: Any, number: float, *rest: Any, **options: Any) -> Any:
+        if dtensors.split_reductions(x) & {"norm", "product"}:
+            return finish_first(call, x, number, *rest, **options)
+        places = zip(x.placements, x.device_mesh.get_coordinate(), strict=True)
+        is_first = not any(place for each, place in places if dtensors.pending(each) == "sum")
+        return call(x, number if is_first else type(number)(0), *rest, **options)
 
-
-def add_once(call: Any, x: Any, number: float, *rest: Any) -> Any:
-    if any(map(is_norm, x.placements)):
-        return call(dtensors.reduced(x), number, *rest)
-    return add_on_the_first_rank(call, x, number, *rest)
+    return dtensor_dispatch.Rule(adds_a_number_to_parts, add_once, values=is_worth_adding)
 
 
 @patch.probe
@@ -62,15 +57,8 @@ def takes_a_number_for_a_part(module: ModuleType) -> bool:
 
 @patch.after(*dtensors.DISPATCH)
 def add_numbers_once(module: ModuleType) -> None:
-    import torch
-
-    aten = torch.ops.aten
-    dtensors.intercept(patch, module, {aten.add.Tensor}, is_repeated, add_once)
-    # A norm cannot be finished in place, so that case stays as it is.
-    dtensors.intercept(
-        patch,
-        module,
-        {aten.add_.Tensor},
-        lambda x, *rest: is_repeated(x, *rest) and not any(map(is_norm, x.placements)),
-        add_on_the_first_rank,
-    )
+    rules = {
+        "aten::add": adding_once(dtensors.finish_first),
+        "aten::add_": adding_once(dtensors.finish_first_in_place),
+    }
+    dtensor_dispatch.intercept(patch, module, rules)

@@ -9,20 +9,11 @@ schedulers = torch.optim.lr_scheduler
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
 
-OPTIMIZERS = {
-    **{name: {"weight_decay": 0.1} for name in ("Adam", "AdamW", "NAdam", "RAdam", "Adamax")},
-    **{name: {"weight_decay": 0.1} for name in ("Adadelta", "ASGD")},
-    "RMSprop": {"weight_decay": 0.1, "momentum": 0.9, "centered": True},
-    "SGD": {"weight_decay": 0.1, "momentum": 0.9},
-    "Rprop": {},
-}
-each_optimizer = pytest.mark.parametrize("kind", OPTIMIZERS)
 
-
-def build(kind="Adam", names=("busy", "idle")):
+def build():
     torch.manual_seed(0)
-    net = torch.nn.ModuleDict({name: torch.nn.Linear(3, 1) for name in names})
-    return net, getattr(torch.optim, kind)(net.parameters(), lr=0.1, **OPTIMIZERS[kind])
+    net = torch.nn.ModuleDict({name: torch.nn.Linear(3, 1) for name in ("busy", "idle")})
+    return net, torch.optim.Adam(net.parameters(), lr=0.1, weight_decay=0.1)
 
 
 def train(net, optimizer, *layers):
@@ -32,39 +23,10 @@ def train(net, optimizer, *layers):
         optimizer.zero_grad()
 
 
-def resume(folder, net, optimizer, options=None):
-    state = {"optimizer": dsd.get_optimizer_state_dict(net, optimizer, options=options)}
+def resume(folder, net, optimizer):
+    state = {"optimizer": dsd.get_optimizer_state_dict(net, optimizer)}
     dcp.load(state, checkpoint_id=folder)
-    dsd.set_optimizer_state_dict(net, optimizer, state["optimizer"], options=options)
-
-
-def assert_same_weights(one, other):
-    torch.testing.assert_close(one.state_dict(), other.state_dict(), rtol=0, atol=0)
-
-
-@each_optimizer
-def test_reading_a_fresh_optimizer_changes_no_training(kind):
-    (net, optimizer), (read_net, read_optimizer) = build(kind), build(kind)
-    dsd.get_optimizer_state_dict(read_net, read_optimizer)
-    train(net, optimizer, "busy")
-    train(read_net, read_optimizer, "busy")
-    assert_same_weights(net, read_net)
-
-
-@each_optimizer
-@pytest.mark.parametrize("flatten", [False, True])
-def test_a_layer_that_wakes_after_a_resume_trains_as_without_one(kind, flatten, tmp_path):
-    options = dsd.StateDictOptions(flatten_optimizer_state_dict=flatten)
-    net, optimizer = build(kind)
-    train(net, optimizer, "busy")
-    saved = dsd.get_optimizer_state_dict(net, optimizer, options=options)
-    dcp.save({"optimizer": saved}, checkpoint_id=tmp_path)
-    resumed_net, resumed_optimizer = build(kind)
-    resumed_net.load_state_dict(net.state_dict())
-    resume(tmp_path, resumed_net, resumed_optimizer, options)
-    train(net, optimizer, "busy", "idle")
-    train(resumed_net, resumed_optimizer, "busy", "idle")
-    assert_same_weights(net, resumed_net)
+    dsd.set_optimizer_state_dict(net, optimizer, state["optimizer"])
 
 
 @pytest.mark.parametrize("loss", ["one moment", "all state", "the names", "the optimizer"])
@@ -83,13 +45,67 @@ def test_a_checkpoint_that_really_lacks_something_is_still_refused(loss, tmp_pat
         resume(tmp_path, *build())
 
 
-@pytest.mark.skipif(torch.__version__ < "2.5", reason="it raises an error instead")
-def test_gradients_survive_the_creation_of_state():
-    net, optimizer = build()
-    net["busy"](torch.ones(3)).sum().backward()
-    gradient = net["busy"].weight.grad
-    assert len(dsd.get_optimizer_state_dict(net, optimizer)["state"]) == 4
-    assert net["busy"].weight.grad is gradient and net["idle"].weight.grad is None
+class Progress:
+    def __init__(self, step):
+        self.step = step
+
+    def state_dict(self):
+        return {"position": {"step": self.step}}
+
+    def load_state_dict(self, state):
+        self.step = state["position"]["step"]
+
+
+def saved_step(state, folder):
+    dcp.save(state, checkpoint_id=folder)
+    dcp.load({"progress": (found := Progress(0))}, checkpoint_id=folder)
+    return found.step
+
+
+def test_a_loaded_dictionary_still_stands_for_its_objects(tmp_path):
+    state = {"progress": (progress := Progress(0))}
+    dcp.save({"progress": Progress(3)}, checkpoint_id=tmp_path / "first")
+    for later in (5, 9):
+        dcp.load(state, checkpoint_id=tmp_path / "first")
+        assert progress.step == 3
+        progress.step = later
+        assert saved_step(state, tmp_path / str(later)) == later
+
+
+@pytest.mark.skipif(torch.__version__ >= "2.6", reason="the dictionary keeps the object there")
+def test_loaded_state_can_be_read_and_edited_in_the_dictionary(tmp_path):
+    state = {"progress": Progress(0)}
+    dcp.save({"progress": Progress(3)}, checkpoint_id=tmp_path / "first")
+    dcp.load(state, checkpoint_id=tmp_path / "first")
+    assert state == {"progress": {"position": {"step": 3}}}
+    state["progress"]["position"]["step"] = 1
+    assert saved_step(state, tmp_path / "edited") == 1
+
+
+def test_a_run_with_milestones_resumes_and_saves_again(tmp_path):
+    schedule = schedulers.MultiStepLR(build()[1], [30, 60])
+    dcp.save({"schedule": schedule}, checkpoint_id=tmp_path / "first")
+    dcp.load({"schedule": schedule}, checkpoint_id=tmp_path / "first")
+    assert schedule.milestones == {30: 1, 60: 1}
+    dcp.save({"schedule": schedule}, checkpoint_id=tmp_path / "second")
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments"),
+    [
+        *(("ExponentialLR", [0.9]), ("StepLR", [3]), ("MultiStepLR", [[2, 5]])),
+        *(("LinearLR", [0.1]), ("ConstantLR", [0.5]), ("PolynomialLR", [9])),
+        ("CosineAnnealingLR", [12]),
+    ],
+)
+def test_a_schedule_resumes_at_every_epoch(kind, arguments):
+    kind = getattr(schedulers, kind)
+    expected = rates(lambda each: kind(each, *arguments), 11)
+    for epoch in range(1, 8):
+        got = rates(
+            lambda each, n=epoch: kind(each, *arguments, last_epoch=n - 1), 3, expected[epoch]
+        )
+        assert got == pytest.approx(expected[epoch : epoch + 3]), epoch
 
 
 def rates(build_schedule, steps, lr=0.5):

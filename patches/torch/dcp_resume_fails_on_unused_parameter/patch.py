@@ -73,6 +73,6 @@ def let_idle_parameters_start_fresh(module: ModuleType) -> None:
             # The template may come from a trial step, or from a run that is being rolled back.
             name, value = key.rpartition(".")[2], state_dict[key]
             if name in optimizer_state.START_AT_ZERO and isinstance(value, torch.Tensor):
-                value.detach().zero_()
+                value.detach().fill_(optimizer_state.UNSTARTED if name == "momentum_buffer" else 0)
         rest = {key: value for key, value in state_dict.items() if key not in idle}
         return original(rest, metadata, strict)

@@ -4,8 +4,7 @@ It makes a fresh optimizer create its state by a real step with zero gradients. 
 counted, so Adam's first update is 26 % too small, and weight decay gets into the moments.
 
 The patch puts the state back to what a first step starts from: all of it for the optimizers of
-`torch.optim`, and the `step` counter for others. SGD keeps a momentum of zeros, so a `dampening`
-other than 0 applies to its first step too.
+`torch.optim`, and the step counters for others.
 """
 
 from __future__ import annotations
@@ -27,7 +26,7 @@ patch = Patch(
 @patch.probe
 def keeps_the_trial_step(module: ModuleType) -> bool:
     # A fix would have to follow the step, where only the rates and the gradients are put back.
-    text = patch.source(module, "_init_optim_state")
+    text = patch.source("torch.distributed.checkpoint.state_dict", "_init_optim_state")
     after_the_step = text.partition("optim.step(closure=None)")[2]
     if "optim.zero_grad(" in after_the_step and "state" not in after_the_step:
         return True
@@ -69,7 +68,20 @@ def count_tainted_steps(module: ModuleType) -> None:
 def undo_the_trial_step(module: ModuleType) -> None:
     @patch.wrap(module, "_init_optim_state", when=lambda optim: not optim.state)
     def _init_optim_state(original: Any, /, optim: Any) -> None:
-        original(optim)
-        optimizer_state.rewind(optim)
+        with optimizer_state.uncounted(optim):
+            original(optim)
+        if optim.state:
+            optimizer_state.rewind(optim)
 
     count_tainted_steps(module)
+
+
+@patch.after("torch.optim.sgd")
+def start_loaded_momentum_afresh(module: ModuleType) -> None:
+    """A checkpoint from before the first step, or of an idle parameter, has unstarted momentum."""
+
+    @patch.wrap(module.SGD, "__setstate__")
+    def __setstate__(original: Any, /, self: Any, state: Any) -> None:
+        original(self, state)
+        if optimizer_state.is_damped(self):
+            optimizer_state.drop_unstarted_momentum(self)

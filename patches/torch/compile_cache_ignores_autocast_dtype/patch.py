@@ -14,6 +14,8 @@ from typing import Any
 
 from autopatch import Patch
 
+from .. import autocasts
+
 patch = Patch(
     kind="wrong-result",
     affects=">=2.5,<2.13",
@@ -31,15 +33,19 @@ def leaves_out_the_type(module: ModuleType) -> bool:
 
 @patch.after("torch._functorch._aot_autograd.autograd_cache")
 def add_the_types(module: ModuleType) -> None:
-    import torch
+    seen: set[tuple[str, str]] = set()
 
-    @patch.wrap(module.AOTAutogradCacheDetails, "__init__")
+    def follows_another_type(*args: Any, **kwargs: Any) -> bool:
+        """For `impact`, which cannot see what other processes have left in the cache."""
+        now = {(device, str(dtype)) for device, dtype in autocasts.active().items()}
+        seen.update(now)
+        return any(device in dict(now) for device, _ in seen - now)
+
+    details = module.AOTAutogradCacheDetails
+
+    @patch.wrap(details, "__init__", when=lambda *args, **kwargs: autocasts.active())
     def __init__(original: Any, /, self: Any, *args: Any, **kwargs: Any) -> None:
         original(self, *args, **kwargs)
-        devices = ("cpu", "cuda", "xpu", "hpu", "mps", torch._C._get_privateuse1_backend_name())
-        # Every attribute goes into the key.
-        self.autocast_dtypes = [
-            (device, str(torch.get_autocast_dtype(device)))
-            for device in devices
-            if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device)
-        ]
+        self.autocast_dtypes = str(autocasts.active())  # Every attribute goes into the key.
+
+    patch.watch(details, "__init__", when=follows_another_type)

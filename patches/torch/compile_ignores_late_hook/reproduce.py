@@ -21,7 +21,7 @@ def find_fault():
             return self.layer(x) * 2
 
     net, x = Net().to(DEVICE), torch.ones(3, device=DEVICE)
-    compiled = torch.compile(net, backend="eager")
+    compiled = torch.compile(net, backend="aot_eager")
     compiled(x)
     net.layer.register_forward_hook(lambda module, args, out: out + 10)
     if not torch.allclose(compiled(x), net(x)):

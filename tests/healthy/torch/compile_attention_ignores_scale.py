@@ -1,7 +1,6 @@
 import math
 
-from healthy_support import fused_attention, randn
-from reproduce_support import empty_compile_cache
+from healthy_support import fused_attention, randn, use_a_cheap_compiler
 
 
 def results():
@@ -9,5 +8,5 @@ def results():
         return (q @ k.transpose(-2, -1) / math.sqrt(q.shape[-1]) + bias).softmax(-1) @ v
 
     inputs = [randn(2, 4, 8, 24, seed=seed) for seed in range(3)]
-    with empty_compile_cache():
-        yield "the default scale", fused_attention(attend, *inputs, randn(2, 1, 8, 8))
+    use_a_cheap_compiler()
+    yield "the default scale", fused_attention(attend, *inputs, randn(2, 1, 8, 8))

@@ -1,6 +1,5 @@
 import torch
-from healthy_support import fused_attention, randn
-from reproduce_support import empty_compile_cache
+from healthy_support import fused_attention, randn, use_a_cheap_compiler
 
 
 def results():
@@ -13,6 +12,6 @@ def results():
         return torch.bmm(torch.nn.functional.dropout(weights, 0.0), v)
 
     inputs = [randn(2, 8, 8, 16, seed=seed) for seed in range(3)]
-    with empty_compile_cache():
-        yield "tokens first", fused_attention(tokens_first, *inputs)
-        yield "without heads", fused_attention(without_heads, *(each[0].clone() for each in inputs))
+    use_a_cheap_compiler()
+    yield "tokens first", fused_attention(tokens_first, *inputs)
+    yield "without heads", fused_attention(without_heads, *(each[0].clone() for each in inputs))

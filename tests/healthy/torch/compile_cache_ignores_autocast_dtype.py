@@ -1,6 +1,6 @@
 import torch
-from healthy_support import randn
-from reproduce_support import DEVICE, empty_compile_cache
+from healthy_support import randn, use_a_cheap_compiler
+from reproduce_support import DEVICE
 from torch._dynamo.utils import counters
 
 
@@ -8,10 +8,10 @@ def results():
     def project(x):
         return x @ x
 
-    with empty_compile_cache():
-        for run in ("cold", "warm"):
-            torch.compiler.reset()
-            counters.clear()
-            with torch.autocast(DEVICE, torch.bfloat16):
-                output = torch.compile(project)(randn(4, 4))
-            yield run, (output, counters["aot_autograd"]["autograd_cache_hit"])
+    use_a_cheap_compiler()
+    for run in ("cold", "warm"):
+        torch.compiler.reset()
+        counters.clear()
+        with torch.autocast(DEVICE, torch.bfloat16):
+            output = torch.compile(project)(randn(4, 4))
+        yield run, (output, counters["aot_autograd"]["autograd_cache_hit"])

@@ -5,14 +5,23 @@ import tempfile
 import warnings
 
 import torch
-from reproduce_support import DEVICE, graph_passes, on_two_ranks
+from reproduce_support import DEVICE, empty_compile_cache, graph_passes, on_two_ranks
 
 warnings.simplefilter("ignore")
+HAS_JIT = hasattr(torch.jit, "script")
 RELEASE = tuple(map(int, torch.__version__.split(".")[:2]))
 
 
 def randn(*shape, seed=0, dtype=torch.float32, device=DEVICE):
     return torch.randn(shape, generator=torch.Generator().manual_seed(seed)).to(device, dtype)
+
+
+@functools.cache
+def use_a_cheap_compiler():
+    """One folder for the whole run, since inductor remembers where it has written its headers."""
+    folder = empty_compile_cache()
+    folder.__enter__()
+    return folder
 
 
 def on_a_mesh(results):

@@ -71,3 +71,26 @@ def test_flash_attention_keeps_its_dropout_mask_under_a_budget():
         weights = torch.compile(attend)(q, v)
         weights.backward(v.detach())
     torch.testing.assert_close(v.grad, weights.detach().mT)
+
+
+@pytest.mark.parametrize("half", [torch.bfloat16, torch.float16])
+def test_a_triton_kernel_keeps_explicit_roundings(half):
+    def errors(x):
+        low = torch.empty_like(x, dtype=half).copy_(x * 2)
+        return x - x.to(half).float(), x * 2 - low, low, (x * 4).to(half).float().amax(-1)
+
+    x = torch.randn(64, 64, device="cuda") * 100
+    x[0, :4] = torch.tensor([torch.inf, torch.nan, 1e-7, 1e5])
+    got = torch.compile(errors, dynamic=False)(x)
+    torch.testing.assert_close(got, errors(x), atol=0, rtol=0, equal_nan=True)
+
+
+@pytest.mark.parametrize("mode", ["default", "reduce-overhead"])
+def test_a_compiled_encoder_follows_the_values_of_its_mask(mode):
+    layer = torch.nn.TransformerEncoderLayer(16, 2, 32, batch_first=True).cuda().eval()
+    tokens, bias = torch.randn(2, 6, 16, device="cuda"), torch.randn(6, 6, device="cuda")
+    hiding, compiled = torch.full_like(bias, -torch.inf).triu(1), torch.compile(layer, mode=mode)
+    for mask in (hiding, hiding, hiding, bias, hiding):
+        expected = layer(tokens, mask).detach()
+        with torch.no_grad():
+            torch.testing.assert_close(compiled(tokens, mask), expected, atol=1e-4, rtol=1e-4)

@@ -8,6 +8,7 @@ import pytest
 torch = pytest.importorskip("torch")
 
 DIVISOR = torch.tensor([[1e-5, -6e-8, 3.0], [6e4, 0.0, math.inf]], dtype=torch.float16)
+needs_jit = pytest.mark.skipif(not hasattr(torch.jit, "script"), reason="TorchScript is gone")
 
 
 def divide(x):
@@ -34,7 +35,7 @@ def test_numpy_scalar_over_float16_is_the_rounded_quotient():
     "transform",
     [
         torch.vmap,
-        lambda function: torch.jit.trace(function, DIVISOR),
+        pytest.param(lambda function: torch.jit.trace(function, DIVISOR), marks=needs_jit),
         lambda function: torch.compile(function, backend="eager", fullgraph=True),
         lambda function: torch.compile(function, backend="aot_eager", fullgraph=True),
     ],
@@ -50,12 +51,14 @@ def test_a_symbolic_number_is_fixed_too():
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+@needs_jit
 def test_division_can_still_be_scripted():
     x = DIVISOR.float()
     assert torch.equal(torch.jit.script(divide)(x), divide(x))
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+@needs_jit
 def test_a_trace_made_with_float16_runs_with_float32():
     traced, x = torch.jit.trace(lambda x: 3.0 / x, DIVISOR), torch.tensor([1e-5, 0.7])
     torch.testing.assert_close(traced(x), x.reciprocal() * 3.0, rtol=0, atol=0)
@@ -70,6 +73,19 @@ def test_every_divisor_that_overflowed_is_mended():
 def test_other_types_give_the_same_bits(dtype):
     x = torch.arange(1, 200).to(getattr(torch, dtype))
     torch.testing.assert_close(0.3 / x, x.reciprocal() * 0.3, rtol=0, atol=0)
+
+
+def test_the_gradient_fits_where_the_square_of_the_reciprocal_does_not():
+    x = torch.tensor([1e-3, -5e-4, 2.0], dtype=torch.float16, requires_grad=True)
+    (1e-3 / x).sum().backward()
+    torch.testing.assert_close(x.grad, (-1e-3 / x.double() ** 2).half(), rtol=4e-3, atol=0)
+    assert_is_quotient(divide(DIVISOR.clone().requires_grad_()))
+
+
+def test_a_division_has_a_second_derivative():
+    x = torch.tensor([0.5, 2.0], dtype=torch.float16, requires_grad=True)
+    (first,) = torch.autograd.grad((1 / x).sum(), x, create_graph=True)
+    assert torch.autograd.grad(first.sum(), x)[0].tolist() == [16, 0.25]
 
 
 def test_a_tensor_dividend_promotes_as_before():
@@ -151,20 +167,45 @@ def test_truncated_normal_weights_have_the_spread_that_was_asked_for(dtype):
     assert weights.abs().max() < 0.12
 
 
+ROUTES = {
+    "eager": lambda layer, inputs: layer,
+    "script": lambda layer, inputs: torch.jit.script(layer),
+    "trace": lambda layer, inputs: torch.jit.trace(layer, inputs),
+    "compile": lambda layer, inputs: torch.compile(layer, backend="aot_eager", fullgraph=True),
+    "dynamic": lambda layer, inputs: torch.compile(layer, backend="aot_eager", dynamic=True),
+    "export": lambda layer, inputs: torch.export.export(layer, inputs).module(),
+    "strict": lambda layer, inputs: torch.export.export(layer, inputs, strict=True).module(),
+}
+if not hasattr(torch.jit, "script"):
+    del ROUTES["script"], ROUTES["trace"]
+
+
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    "transform",
-    [
-        lambda encoder: encoder,
-        torch.jit.script,
-        lambda encoder: torch.compile(encoder, backend="eager", fullgraph=True),
-    ],
-    ids=["eager", "script", "compile"],
-)
-def test_an_encoder_applies_its_attention_bias_in_inference(transform):
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("options", [{}, {"norm_first": True, "activation": "gelu"}])
+def test_an_encoder_applies_its_attention_bias_in_inference(route, options):
     torch.manual_seed(0)
-    layer = torch.nn.TransformerEncoderLayer(16, 2, 32, batch_first=True).eval()
-    tokens, bias = torch.randn(2, 6, 16), torch.randn(6, 6)
-    expected = layer(tokens, bias).detach()
+    torch.compiler.reset()
+    layer = torch.nn.TransformerEncoderLayer(16, 2, 32, batch_first=True, **options).eval()
+    tokens, hiding = torch.randn(2, 6, 16), torch.full((6, 6), -torch.inf).triu(1)
     with torch.no_grad():
-        torch.testing.assert_close(transform(layer)(tokens, bias), expected)
+        run = ROUTES[route](layer, (tokens, hiding))
+    assert "ops.autopatch" not in getattr(run, "code", "")
+    # Among large scores, -30 is a bias too.
+    for x, mask in (
+        (tokens, hiding),
+        (tokens, torch.randn(6, 6)),
+        (tokens * 20, hiding.clamp(-30)),
+    ):
+        expected = layer(x, mask).detach()
+        with torch.no_grad():
+            torch.testing.assert_close(run(x, mask), expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("route", ["eager", "compile"])
+def test_an_encoder_applies_a_bias_in_its_padding_mask(route):
+    layer = torch.nn.TransformerEncoderLayer(16, 2, 32, batch_first=True).eval()
+    tokens, bias = torch.randn(2, 6, 16), torch.randn(2, 6)
+    expected = layer(tokens, None, bias).detach()
+    with torch.no_grad():
+        torch.testing.assert_close(ROUTES[route](layer, None)(tokens, None, bias), expected)

@@ -1,5 +1,5 @@
 import torch
-from healthy_support import randn
+from healthy_support import HAS_JIT, randn
 from reproduce_support import DEVICE
 
 
@@ -9,11 +9,17 @@ def results():
     x, hidden = randn(2, 6, 16), torch.ones(6, 6, dtype=torch.bool, device=DEVICE).triu(1)
     padding = hidden[[3, 5]]
     masks = {"none": None, "boolean": hidden, "infinite": torch.where(hidden, -torch.inf, 0.0)}
-    masks["large"] = hidden * -1e9
+    masks |= {"large": hidden * -1e9, "hundred": hidden * -100.0}
     with torch.no_grad():
-        for route, run in {"eager": layer, "script": torch.jit.script(layer)}.items():
+        routes = {"eager": layer} | ({"script": torch.jit.script(layer)} if HAS_JIT else {})
+        routes["compiled"] = torch.compile(layer, backend="aot_eager", fullgraph=True)
+        for route, run in routes.items():
             for name, mask in masks.items():
                 yield f"{route}, {name}", run(x, mask)
             yield f"{route}, padding", run(x, None, padding)
-        yield "compiled, padding", torch.compile(layer, backend="aot_eager")(x, None, padding)
+        mask = masks["infinite"]
+        yield "subclass", layer(x, mask.as_subclass(type("Mask", (torch.Tensor,), {})))
+        if HAS_JIT:
+            yield "traced", torch.jit.trace(layer, (x, mask))(x, mask)
+        yield "exported", torch.export.export(layer, (x, mask)).module()(x, mask)
     yield "a bias with gradients", layer(x, randn(6, 6))

@@ -1,8 +1,10 @@
-"""What a guard can learn of an argument. None of it adds to a trace, or fails on a tracer."""
+"""The types and values of arguments. No test here adds to a trace, or fails on a tracer."""
 
 from __future__ import annotations
 
-from typing import Any
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # The bits of precision of each type.
 HALF_PRECISION = {"bfloat16": 8, "float16": 11}
@@ -19,6 +21,14 @@ def is_half_precision(argument: object) -> bool:
 
 def is_narrow_integer(argument: object) -> bool:
     return type_name(argument) in ("int8", "int16", "uint8", "uint16")
+
+
+def at_least_float32(array: Any) -> Any:
+    return array.astype("float32") if is_half_precision(array) else array
+
+
+def widened(index: Any) -> Any:
+    return index.astype("int32") if is_narrow_integer(index) else index
 
 
 def is_differentiated(argument: object) -> bool:

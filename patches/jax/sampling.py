@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from . import arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # The samplers' module, and where they were until that name became a package in 0.10.2.
 SAMPLERS = "jax._src.random.core"
 OLD_SAMPLERS = "jax._src.random"
-
-
-def at_least_float32(array: Any) -> Any:
-    return array.astype("float32") if arguments.is_half_precision(array) else array
 
 
 def draws_a_zero(key: Any, parameter: Any, shape: Any, dtype: Any) -> bool:

@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-import functools
 import sys
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
 
-from autopatch import Patch
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
-Function = Callable[..., Any]
+    from autopatch import Patch
+
+    Function = Callable[..., Any]
 
 
 def wrap_jitted(
     patch: Patch, module: ModuleType, name: str, *, static_argnames: tuple[str, ...]
 ) -> Callable[[Function], None]:
-    """Like `patch.wrap`, with a new jit object as the stand-in, so that `.lower` sees the fix."""
+    """Like `patch.wrap`, with a new jit object as the stand-in, so that `.lower` sees the fix.
+
+    The replacement gets the function beneath the old jit object, so programs gain no nested call.
+    """
+    import functools
+
     from jax._src.api import jit
 
-    original = getattr(module, name)  # Another patch's stand-in, perhaps.
+    original = getattr(module, name).__wrapped__  # Another patch's stand-in, perhaps.
     upstream = patch.original(module, name)
 
     def install(replacement: Function) -> None:

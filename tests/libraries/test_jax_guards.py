@@ -17,6 +17,7 @@ from jax.scipy import fft, linalg, stats
 key, x, half = random.key(0), np.ones((1, 4, 1, 2), "float32"), jnp.bfloat16
 window = lambda starts: lambda x: vmap(lambda i: lax.dynamic_slice(x, (i,), (2,)))(starts).sum()
 masked = grad(lambda x: nn.logsumexp(x, where=np.array([True, False])))
+weights = np.random.default_rng(0).random(2 * 10**6, "float32")
 spread = np.random.default_rng(0).standard_normal((64, 16)).astype("float32")
 """
 # For each patch, a call with an argument that meets its bug, and with one that does not.
@@ -33,6 +34,21 @@ CALLS = {
         "4",
     ),
     "categorical_bfloat16_biased": ("random.categorical(key, np.ones(3, {}))", "half", "'float32'"),
+    "choice_draws_zero_probability": (
+        "random.choice(key, len(weights), (20_000,), p=weights * np.tile([{}, 1], 10**6))",
+        "0",
+        "1",
+    ),
+    "cumsum_to_bool_cancels": ("jnp.cumsum(np.int8([1, -1]), dtype={})", "bool", "int"),
+    "float16_statistics_overflow": ("jnp.linalg.norm(np.float16([{}, 1]))", "300", "200"),
+    "gelu_exact_negative_tail": ("nn.gelu({}, approximate=False)", "-6.0", "-3.0"),
+    "heaviside_hides_nan": ("jnp.heaviside({}, 0.5)", "np.nan", "0.0"),
+    "ldexp_gradient_at_zero": ("{}(lambda x: jnp.ldexp(x, 3))(0.0)", "grad", ""),
+    "lstsq_zero_matrix": ("jnp.linalg.lstsq({} * np.eye(2), np.ones(2))", "0", "1"),
+    "packbits_drops_negatives": ("jnp.packbits(np.int8([{}]))", "-1", "1"),
+    "segment_count_wraps": ("jax.ops.segment_sum(np.ones(1), np.uint8([{}]))", "255", "254"),
+    "t_logpdf_large_df": ("stats.t.logpdf(0.0, {})", "1e5", "30.0"),
+    "wald_large_mean": ("random.wald(key, {})", "1000.0", "10.0"),
     "dct_complex_input": ("jit(fft.dct)(np.full(2, {}))", "1j", "1.0"),
     "dynamic_slice_vmap_grad_out_of_range": (
         "grad(window(np.array([0, {}])))(np.ones(4))",
@@ -79,6 +95,8 @@ jit(nn.log_softmax)(np.linspace(0, 9, 70_000, dtype='float16'))
 jit(grad(lambda x: nn.gelu(nn.elu(x))))(np.float16(1))
 jit(lambda i: (jnp.take(np.arange(300), i), nn.one_hot(i, 200), jnp.partition(i, 0)))(np.int8([1]))
 jit(lambda key: (random.geometric(key, 0.5), random.rayleigh(key, 1.0)))(key)
+jit(lambda x: (jnp.linalg.norm(x), x.std(), jnp.nanmean(x), jnp.average(x, 0, x)))(np.float16([1]))
+jit(lambda x: (random.choice(key, 1, p=x), random.wald(key, x), stats.t.pdf(x, x)))(np.ones(1))
 """
 
 
@@ -96,9 +114,11 @@ def levels(folder, calls, *options):
     }
 
 
-def test_four_in_five_wrong_result_patches_are_covered():
-    sources = [path.read_text() for path in (ROOT / "patches/jax").glob("*/patch.py")]
-    assert len(CALLS) >= 0.8 * sum('kind="wrong-result"' in source for source in sources)
+def test_every_wrong_result_patch_is_covered():
+    paths = (ROOT / "patches/jax").glob("*/patch.py")
+    names = {path.parent.name for path in paths if 'kind="wrong-result"' in path.read_text()}
+    # A killed worker causes that one, and no argument. It is reached only when an entry is written.
+    assert names - set(CALLS) == {"compilation_cache_torn_write"}
 
 
 @pytest.mark.parametrize("options", [["--observe"], pytest.param([], marks=pytest.mark.slow)])
@@ -112,4 +132,5 @@ def test_healthy_and_traced_calls_trigger_nothing(tmp_path, options):
     calls = [call.format(good) for call, _, good in CALLS.values()]
     seen = levels(tmp_path, [*calls, UNDER_JIT], *options)
     assert "reached" in seen.values()
+    assert seen["compilation_cache_torn_write"] == "not-reached"
     assert [name for name, level in seen.items() if level == "triggered"] == []

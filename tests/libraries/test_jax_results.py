@@ -115,6 +115,14 @@ def test_standardize_keeps_a_nan_that_rounding_did_not_cause():
     assert np.isnan(jax.nn.standardize(np.uint8([100, 200]))).all()
 
 
+@pytest.mark.skipif(jax.__version_info__ >= (0, 8, 2), reason="upstream's fix only clips")
+@pytest.mark.parametrize("dtype, mean", [("float32", 10_000), ("float16", 100), ("bfloat16", 10)])
+def test_standardize_is_accurate_for_a_large_mean(dtype, mean):
+    x = jnp.asarray(mean + normal(64, 16), dtype)
+    expected = scipy.stats.zscore(np.float64(x), axis=-1)
+    assert_close(np.float32(jax.nn.standardize(x)), expected, 3e-2)
+
+
 @pytest.mark.slow
 def test_lowering_standardize_gives_the_fixed_program():
     x = 1000 + normal(64, 16) / 1000
@@ -490,3 +498,118 @@ def test_rayleigh_sample_is_zero_where_the_draw_is_zero():
     samples = np.float32(jax.random.rayleigh(key, 2.0, shape, "bfloat16"))
     assert is_zero.any()
     assert ((samples == 0) == is_zero).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("weight", [None, 0.25])
+def test_histogram_of_float32_counts_beyond_its_precision(weight):
+    size = 2**24 + 2**22
+    weights = None if weight is None else jnp.full(size, weight, "float32")
+    counts, _ = jax.jit(jnp.histogram)(jnp.ones(size), np.float32([0, 2, 3]), weights=weights)
+    assert counts.tolist() == [size * (weight or 1), 0]
+
+
+@pytest.mark.slow
+def test_histogram_of_float16_has_a_density_when_the_total_overflows():
+    x = np.linspace(0, 1, 100_000).astype("float16")
+    got, _ = jnp.histogram(x, np.linspace(0, 1, 65).astype("float16"), density=True)
+    assert_close(np.float32(got), np.ones(64), 3e-2)
+
+
+@pytest.mark.slow
+def test_vmapped_rows_of_a_sparse_matrix_and_a_clamped_gather():
+    sparse = pytest.importorskip("jax.experimental.sparse")
+    dense = normal(3, 4)
+    matrix, rows = sparse.BCOO.fromdense(dense), np.array([0, 2])
+    if jax.__version_info__ >= (0, 9):
+        pytest.skip("upstream's own fix refuses this")
+    got = sparse.sparsify(lambda m: jax.vmap(lambda i: m[i])(rows))(matrix)
+    assert_close(got.todense(), dense[rows], 0)
+    clamped = sparse.sparsify(lambda m: m.at[np.array([-4, 7])].get(mode="clip"))(matrix)
+    assert_close(clamped.todense(), dense[rows], 0)
+
+
+def test_heaviside_packbits_and_lstsq_agree_with_numpy():
+    x = np.float32([np.nan, -1, 0, 2])
+    assert_close(jax.jit(jnp.heaviside)(x, 0.5), np.heaviside(x, 0.5), 0)
+    bits = np.int8([[1, -1, 0], [-128, 0, 5]])
+    assert_close(jnp.packbits(bits, 1, "little"), np.packbits(bits, 1, "little"), 0)
+    solution, _, rank, _ = jnp.linalg.lstsq(np.diag([2.0, 0]), np.ones(2), rcond=0)
+    assert (solution.tolist(), rank) == ([0.5, 0], 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["cumsum", "cumprod", "nancumsum"])
+@pytest.mark.parametrize("dtype", [bool, "bool", np.bool_, jnp.bool_])
+def test_running_booleans_agree_with_numpy(name, dtype):
+    x = np.float32([[0.5, 1, -1, 0], [0, 2**16, 2**16, -0.25]])
+    assert_close(getattr(jnp, name)(x, 1, dtype), getattr(np, name)(x, 1, bool), 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "uint16"])
+def test_the_largest_segment_id_of_a_type_has_a_segment(dtype):
+    last = np.iinfo(dtype).max
+    sums = jax.ops.segment_sum(np.float32([1, 2, 3]), np.array([last, 0, last], dtype))
+    assert (len(sums), sums[0], sums[-1]) == (last + 1, 2, 4)
+
+
+@pytest.mark.slow
+def test_ldexp_has_its_slope_everywhere():
+    x, exponents = np.float32([0, -0.0, 1.5, -3]), np.int32([3, -2, 5, 0])
+    assert_close(jax.vmap(jax.grad(jnp.ldexp))(x, exponents), 2.0**exponents)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "dtype, tolerance", [("float32", 1e-3), ("float64", 1e-7), ("float16", 5e-2)]
+)
+def test_t_logpdf_is_accurate_for_any_df(x64, dtype, tolerance):
+    df = np.geomspace(1, min(1e12, float(np.finfo(dtype).max) / 2), 60).astype(dtype)
+    x, loc, scale = (np.array(each, dtype) for each in (0.5, -1, 2))
+    got = stats.t.logpdf(x, df, loc, scale)
+    assert got.dtype == dtype
+    assert_close(np.float64(got), scipy.stats.t.logpdf(0.5, np.float64(df), -1, 2), tolerance)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dtype, lowest", [("float32", -12), ("bfloat16", -4)])
+def test_exact_gelu_is_accurate_far_below_zero(dtype, lowest):
+    x = jnp.linspace(lowest, 2, 200).astype(dtype)
+    expected = np.float64(x) * scipy.stats.norm.cdf(np.float64(x))
+    np.testing.assert_allclose(np.float64(jax.nn.gelu(x, False)), expected, rtol=0.15)
+
+
+STATISTICS = {
+    "norm": jnp.linalg.norm,
+    "norms of rows": lambda x: jnp.linalg.norm(x, axis=-1, keepdims=True),
+    "matrix norm": jnp.linalg.matrix_norm,
+    "cubic norms": lambda x: jnp.linalg.vector_norm(x, axis=1, ord=3),
+    "std": lambda x: x.std(1, ddof=1),
+    "nanstd": lambda x: jnp.nanstd(x, 1, where=np.arange(x.shape[1]) > 2),
+    "nanmean": lambda x: jnp.nanmean(x.at[0, 0].set(np.nan), 1),
+    "average": lambda x: jnp.average(x, 1, abs(x)),
+    "average by shared weights": lambda x: jnp.average(x, 1, abs(x[0])),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", STATISTICS)
+def test_float16_statistics_and_their_gradients_are_those_of_float32(name):
+    # One row overflows, one underflows, and one is healthy.
+    x = jnp.asarray((normal(3, 400) + 1) * [[400], [1e-4], [0.25]], "float16")
+
+    @jax.jit
+    def result_and_gradient(x):
+        return STATISTICS[name](x), jax.grad(lambda x: STATISTICS[name](x).sum())(x)
+
+    (got, slope), (wanted, true_slope) = map(result_and_gradient, (x, x.astype("float32")))
+    assert got.dtype == slope.dtype == "float16"
+    np.testing.assert_allclose(np.float32(got), wanted, rtol=2e-2)
+    np.testing.assert_allclose(np.float32(slope), true_slope, rtol=5e-2, atol=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dtype, length", [("float16", 70_000), ("bfloat16", 5000)])
+def test_nanmean_of_a_long_half_precision_row(dtype, length):
+    assert_close(np.float32(jnp.nanmean(jnp.full(length, 0.3, dtype))), 0.3, 4e-3)

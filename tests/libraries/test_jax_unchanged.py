@@ -24,6 +24,8 @@ PUBLIC_FUNCTIONS = [
     "numpy.repeat",
     "numpy.take",
     "numpy.linalg.matrix_rank",
+    "numpy.linalg.norm",
+    "numpy.linalg.vector_norm",
     "random.geometric",
     "random.randint",
     "scipy.fft.dct",
@@ -50,6 +52,12 @@ def untouched_programs():
         "convolution": jax.grad(lambda x: jax.lax.conv(x, x, (1, 1), "SAME").sum()),
         "softmax": jax.grad(lambda x: (jax.nn.log_softmax(x) * jax.nn.softmax(x)).sum()),
         "gelu": jax.grad(lambda x: jax.nn.gelu(x).sum()),
+        "statistics": lambda x: (
+            jax.numpy.linalg.norm(x),
+            x.std(),
+            jax.numpy.average(x, weights=x),
+        ),
+        "dropout": lambda x: jax.random.bernoulli(jax.random.key(0), x),
         "sampling": lambda x: jax.random.categorical(jax.random.key(0), x),
     }
     return {name: str(jax.make_jaxpr(program)(x)) for name, program in programs.items()}
@@ -103,7 +111,7 @@ def needs_jax():
 
 
 def test_programs_imports_and_functions_are_the_same_off_and_on():
-    on = run(__file__, AUTOPATCH_ENABLE="jax", AUTOPATCH_STRICT="1")
+    on = run(__file__, AUTOPATCH_STRICT="1")
     off = run(__file__, AUTOPATCH_DISABLE="1")
     assert on.keys() == off.keys()
     assert [name for name in off if on[name] != off[name]] == []
@@ -126,55 +134,10 @@ print([
 
 
 @pytest.mark.slow
-def test_matrix_rank_scales_only_a_keyword_rtol_and_only_when_enabled():
+def test_matrix_rank_scales_only_a_keyword_rtol():
     relative, absolute = [2, 2, 2], [0, 2, 3]
-    enabled = run("-c", RANKS, AUTOPATCH_ENABLE="jax.matrix_rank_rtol_absolute")
-    assert enabled == [relative, [3, 2, 1], relative, relative, absolute, absolute, [1, 0]]
-    assert run("-c", RANKS, AUTOPATCH_ENABLE="")[0] == absolute
-
-
-STANDARDIZED = """
-import json, jax, numpy as np
-x = (10_000 + np.random.default_rng(0).standard_normal((64, 16))).astype("float32")
-deviations = x - x.mean(-1, float, keepdims=True)
-expected = deviations / deviations.std(-1, keepdims=True)
-print(json.dumps([jax.nn.standardize(x).tolist(), expected.tolist()]))
-"""
-
-
-def test_standardize_makes_rows_of_nan_accurate_and_keeps_the_others():
-    np = pytest.importorskip("numpy")
-    off, expected = map(np.array, run("-c", STANDARDIZED, AUTOPATCH_DISABLE="1"))
-    on = np.array(run("-c", STANDARDIZED)[0])
-    was_nan = np.isnan(off)
-    if not was_nan.any():
-        pytest.skip("this jax gives no NaN")
-    np.testing.assert_allclose(on[was_nan], expected[was_nan], atol=1e-2)
-    assert (on[~was_nan] == off[~was_nan]).all()
-
-
-SAMPLERS = """
-import json, jax, jax.numpy as jnp, numpy as np
-key, same = jax.random.key(0), []
-for dtype in (jnp.bfloat16, np.float16):
-    p = np.linspace(0.001, 0.3, 300).astype(dtype)
-    for draw in (
-        lambda p: jax.random.categorical(key, p, shape=(50,)),
-        lambda p: jax.random.bernoulli(key, p, (50, 300)),
-        lambda p: jax.random.choice(key, 300, (50,), p=p),
-    ):
-        same.append(np.array_equal(jax.jit(draw)(p), draw(p.astype("float32"))))
-for dtype, low, high, wide_high in [("uint8", 3, 100, 100), ("int16", -9, 10**6, 2**15)]:
-    narrow = jax.random.randint(key, (50,), low, high, dtype)
-    wide = jax.random.randint(key, (50,), low, wide_high, "int32")
-    same.append(narrow.dtype == dtype and np.array_equal(narrow, wide))
-print(json.dumps(same))
-"""
-
-
-@pytest.mark.slow
-def test_enabled_samplers_draw_narrow_types_as_they_draw_wide_ones():
-    assert run("-c", SAMPLERS, AUTOPATCH_ENABLE="jax") == [True] * 8
+    assert run("-c", RANKS) == [relative, [3, 2, 1], relative, relative, absolute, absolute, [1, 0]]
+    assert run("-c", RANKS, AUTOPATCH_DISABLE="jax.matrix_rank_rtol_absolute")[0] == absolute
 
 
 CACHED = """

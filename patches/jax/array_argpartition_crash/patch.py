@@ -8,9 +8,11 @@ The patch puts the name back in that module, which serves arrays and tracers ali
 
 from __future__ import annotations
 
-from types import ModuleType
-
 from autopatch import Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
 
 patch = Patch(
     kind="crash",

@@ -9,10 +9,12 @@ window. The cuDNN implementation takes another route and is left alone.
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import CannotTell, Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",

@@ -9,11 +9,13 @@ The patch sets it to zero in both cases, as upstream's fix does. Other positions
 
 from __future__ import annotations
 
-from typing import Any
-
 from autopatch import Patch
 
 from .. import arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",

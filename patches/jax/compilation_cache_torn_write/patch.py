@@ -18,9 +18,12 @@ from __future__ import annotations
 import errno
 import os
 import time
-from typing import Any
 
 from autopatch import Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 patch = Patch(kind="wrong-result", affects=">=0.4.30")
 

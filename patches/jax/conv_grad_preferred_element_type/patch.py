@@ -9,10 +9,12 @@ it belongs to, as upstream's fix does. Convolutions of one type are differentiat
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="crash",

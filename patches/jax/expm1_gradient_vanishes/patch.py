@@ -5,18 +5,18 @@ coarse below -3.5 and 0 below -6.3; in float32, below -14.6 and -17.4.
 
 Where that sum is off by more than a sixteenth, the patch uses `exp(x)`. Every other gradient keeps
 its bits. Differentiating costs one more exponential for each element.
-
-One exception is known: on jax 0.4.30, healthy jitted bfloat16 gradients do not keep their bits.
 """
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
 
 from .. import arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",
@@ -64,7 +64,11 @@ def use_the_exponential(lax: ModuleType) -> None:
         zero, one, tolerance = (lax._const(x, number) for number in (0, 1, TOLERANCE))
         rounded, exact = lax.add(result, one), lax.exp(lax.min(x, zero))
         is_off = lax.gt(lax.abs(lax.sub(rounded, exact)), lax.mul(exact, tolerance))
-        slope = lax.select(lax.bitwise_and(lax.lt(x, zero), is_off), exact, rounded)
+        # A choice in half precision would round a sum that the compiler otherwise keeps in float32.
+        choices = map(arguments.at_least_float32, (exact, rounded))
+        slope = lax.select(lax.bitwise_and(lax.lt(x, zero), is_off), *choices)
+        if arguments.is_half_precision(rounded):
+            slope = lax.convert_element_type(slope, rounded.dtype)
         return result, lax.mul(tangent, slope)
 
     patch.set_item(ad.primitive_jvps, lax.expm1_p, differentiate)

@@ -13,12 +13,14 @@ same matrices give NaN as before. `expm_frechet` and gradients follow.
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
 
 from .. import arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(kind="wrong-result", affects=">=0.4.30")
 

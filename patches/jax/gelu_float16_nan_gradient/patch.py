@@ -4,17 +4,19 @@ Its default, the tanh approximation, cubes the input. The slope of the cube over
 backward pass multiplies it by the tanh's slope of zero. One large activation then spoils a whole
 step, and loss scaling does not help. It was found by trying the activations on large float16 input.
 
-The patch bounds the cube's float16 input at 16, where the tanh has long been flat. Results and all
-other gradients are unchanged.
+Beyond 16, where the tanh has long been flat, the patch cubes only the fraction of a float16 input.
+Results and all other gradients are unchanged.
 """
 
 from __future__ import annotations
 
-from typing import Any
-
 from autopatch import Patch
 
 from .. import arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 patch = Patch(kind="wrong-result", affects=">=0.4.30")
 
@@ -25,12 +27,13 @@ FIRST_OVERFLOW = 147.8  # Three times its square is the largest float16.
 def bounded(x: Any) -> Any:
     if arguments.type_name(x) != "float16":
         return x
-    from jax._src.custom_derivatives import custom_jvp
+    import jax.numpy as jnp
 
-    clip = custom_jvp(lambda value: value.clip(-BOUND, BOUND))
-    # Its own slope would part a multiplication from an addition, which some processors round once.
-    clip.defjvps(lambda tangent, *_: tangent)
-    return clip(x)
+    # Subtracting a step function leaves the gradient's arithmetic as it is. A clip's own slope
+    # would part a multiplication from an addition, which some processors round once, and `jet`
+    # cannot run a custom derivative.
+    is_far = jnp.where(abs(x) < jnp.inf, abs(x), 0) > BOUND
+    return x - jnp.where(is_far, jnp.floor(x), 0)
 
 
 def overflows(x_arr: Any) -> bool:

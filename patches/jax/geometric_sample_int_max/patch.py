@@ -9,12 +9,14 @@ sample for a key stays as it is, and so does `jax.random.uniform`.
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
 
 from .. import arguments, sampling
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",

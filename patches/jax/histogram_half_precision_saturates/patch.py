@@ -1,73 +1,87 @@
 """`jnp.histogram` of bfloat16 values counts no further than 256 in a bin, and 2048 in float16.
 
 It counts in the type of the values, where adding 1 then changes nothing. A histogram of weights or
-activations comes out flat. It was found by comparing with NumPy.
+activations comes out flat. float32 stops at 2**24, and sums of `weights` stall in the same way. It
+was found by comparing with NumPy.
 
-The patch counts again in float32, with the same edges, and uses that if a bin went past the limit.
-The result keeps its type, so counts are rounded to it: above 65504, float16 gives inf. Other
-histograms, and all with `weights`, keep their bits. float32 still stops at 2**24.
+Where there are enough values for that, the patch adds them up again in float32, in groups too small
+to stall. A bin takes that sum if it had stalled, or is off by more than a sixteenth. The result
+keeps its type, so counts are rounded to it: above 65504, float16 gives inf. Other bins keep their
+bits, and smaller histograms their program.
 """
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
 
-from .. import arguments, wrapping
+from .. import arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 patch = Patch(kind="wrong-result", affects=">=0.4.30")
 
-
-@patch.probe
-def counts_in_the_type_of_the_values(module: ModuleType) -> bool:
-    return patch.finds(module, "histogram", faulty="ones_like(a)")
-
-
-def largest_count(a: Any) -> int:
-    return 1 << arguments.HALF_PRECISION[arguments.type_name(a)]
+LARGEST_COUNT = {"bfloat16": 2**8, "float16": 2**11, "float32": 2**24}
+GROUP_SIZE = 2**20
+TOLERANCE = 1 / 16
 
 
-def can_saturate(
-    a: Any = None, bins: Any = 10, range: Any = None, weights: Any = None, *args: Any, **kwargs: Any
-) -> bool:
-    if weights is not None or not arguments.is_half_precision(a):
+def can_stall(weights: Any) -> bool:
+    largest = LARGEST_COUNT.get(arguments.type_name(weights))
+    # A symbolic size, under jax.export, can be anything.
+    return largest is not None and (not isinstance(weights.size, int) or weights.size > largest)
+
+
+def recounted(counts: Any, bins: Any, weights: Any, **options: Any) -> tuple[Any, Any]:
+    """The counts with the wrong ones replaced, and for `density`, the sums in float32 or None."""
+    if not can_stall(weights):
+        return counts, None
+    import jax.numpy as jnp
+
+    groups = jnp.arange(weights.size).reshape(weights.shape) // GROUP_SIZE
+    table = jnp.zeros((weights.size // GROUP_SIZE + 1, counts.shape[0] + 1), "float32")
+    sums = table.at[groups, bins].add(weights.astype("float32"), **options).sum(0)[1:]
+    narrow, largest = counts.astype("float32"), LARGEST_COUNT[arguments.type_name(weights)]
+    is_wrong = ((narrow == largest) & (sums > largest)) | is_off(narrow, sums)
+    return jnp.where(is_wrong, sums.astype(counts.dtype), counts), sums
+
+
+def is_off(narrow: Any, wide: Any) -> Any:
+    return ~(abs(narrow - wide) <= TOLERANCE * abs(wide)) & (abs(wide) < float("inf"))
+
+
+def finite_density(density: Any, sums: Any, widths: Any) -> Any:
+    """float16 overflows in the total, although the density is small."""
+    if sums is None:
+        return density
+    import jax.numpy as jnp
+
+    wide = sums / widths.astype("float32") / sums.sum()
+    return jnp.where(is_off(density.astype("float32"), wide), wide.astype(density.dtype), density)
+
+
+def stalls(bin_idx: Any, weights: Any) -> bool:
+    import numpy as np
+
+    bins = arguments.values(bin_idx) if can_stall(weights) else None
+    if bins is None:
         return False
-    return not isinstance(a.size, int) or a.size > largest_count(a)
+    return bool(np.bincount(bins.ravel()).max() > LARGEST_COUNT[arguments.type_name(weights)])
 
 
-@patch.after("jax._src.numpy.lax_numpy")
-def count_in_float32(module: ModuleType) -> None:
-    upstream = patch.original(module, "histogram")
-
-    def recount(a: Any, edges: Any, **options: Any) -> Any:
-        return upstream(a.astype("float32"), edges.astype("float32"), **options)[0]
-
-    @patch.wrap(module, "histogram", when=can_saturate)
-    def histogram(
-        original: Any,
-        /,
-        a: Any,
-        bins: Any = 10,
-        range: Any = None,
-        weights: None = None,
-        density: Any = None,
-        **options: Any,
-    ) -> Any:
-        result, edges = original(a, bins, range, None, density, **options)
-        counts = recount(a, edges, **options)
-        wide = recount(a, edges, density=True, **options) if density else counts
-        saturated = (counts > largest_count(a)).any()
-        return module.where(saturated, wide.astype(result.dtype), result), edges
-
-    def saturates(
-        a: Any = None, bins: Any = 10, range: Any = None, *args: Any, **kwargs: Any
-    ) -> bool:
-        if not can_saturate(a, bins, range, *args, **kwargs) or arguments.values(a) is None:
-            return False
-        counts = arguments.values(recount(a, module.histogram_bin_edges(a, bins, range)))
-        return counts is not None and bool((counts > largest_count(a)).any())
-
-    patch.watch(module, "histogram", when=saturates)
-    wrapping.republish(patch, module, "histogram", "jax.numpy")
+MODULE = "jax._src.numpy.lax_numpy"
+NAMES = {"_recounted": recounted, "_finite_density": finite_density}
+RECOUNT = "[1:]; counts, sums = _recounted(counts, bin_idx, weights"
+patch.edit(
+    MODULE, "add(weights)[1:]", f"add(weights){RECOUNT})", names=NAMES, when=stalls
+).otherwise(
+    MODULE,
+    "out_sharding=out_sharding)[1:]",
+    f"out_sharding=out_sharding){RECOUNT}, out_sharding=out_sharding)",
+    "_histogram",
+    names=NAMES,
+    when=stalls,
+)
+DENSITY = "counts / bin_widths / counts.sum()"
+patch.edit(MODULE, DENSITY, f"_finite_density({DENSITY}, sums, bin_widths)")

@@ -11,12 +11,15 @@ sum overflowed. Other rows keep their bits, and other types and lengths their pr
 from __future__ import annotations
 
 import math
-from types import ModuleType
-from typing import Any
 
 from autopatch import Patch
 
 from .. import arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",

@@ -3,21 +3,23 @@
 Its documentation and NumPy count the singular values above `rtol` times the largest one. jax
 compares them with `rtol` itself, so scaling a matrix changes its rank.
 
-The patch multiplies a keyword `rtol` by the largest singular value of each matrix, which can cost
-a second decomposition. `tol=` and the second positional argument are absolute in NumPy, and are
-left alone. It is opt-in, because callers may have tuned `rtol` as an absolute threshold.
+The patch multiplies a keyword `rtol` by the largest singular value of each matrix. `tol=` and the
+second positional argument are absolute in NumPy, and are left alone: use them for a threshold that
+was tuned as an absolute one.
 """
 
 from __future__ import annotations
-
-from types import ModuleType
-from typing import Any
 
 from autopatch import CannotTell, Patch
 
 from .. import wrapping
 
-patch = Patch(kind="wrong-result", affects=">=0.4.30", opt_in=True)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+patch = Patch(kind="wrong-result", affects=">=0.4.30")
 
 
 @patch.probe
@@ -34,7 +36,6 @@ def gives_rtol(M: Any = None, *args: Any, rtol: Any = None, **kwargs: Any) -> bo
 
 @patch.after("jax._src.numpy.linalg")
 def scale_rtol(module: ModuleType) -> None:
-    patch.watch(module, "matrix_rank", when=gives_rtol)
     keywords = patch.original(module, "matrix_rank").__wrapped__.__kwdefaults__
     static = ("hermitian",) if "hermitian" in keywords else ()
 
@@ -48,4 +49,5 @@ def scale_rtol(module: ModuleType) -> None:
             kwargs["rtol"] = kwargs["rtol"] * values.max(-1, initial=0)
         return original(M, *args, **kwargs)
 
+    patch.watch(module, "matrix_rank", when=gives_rtol)
     wrapping.republish(patch, module, "matrix_rank", "jax.numpy.linalg")

@@ -9,12 +9,14 @@ in SciPy. A single row goes to the function as before.
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
 
 from .. import wrapping
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(kind="wrong-result", affects=">=0.4.30,<0.12")
 

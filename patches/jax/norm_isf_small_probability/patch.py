@@ -5,19 +5,20 @@ it.
 
 Where the subtraction loses half the digits of `q`, the patch mirrors `ppf(q)` about the mean
 instead. That is below 3.5e-4 in float32, and 1.5e-8 in float64. Any larger `q` gives the same bits.
-
-One exception is known: on jax 0.4.30, healthy jitted results do not keep their bits.
 """
 
 from __future__ import annotations
 
 import math
-from types import ModuleType
-from typing import Any
 
 from autopatch import Patch
 
 from .. import arguments, wrapping
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(kind="wrong-result", affects=">=0.4.30,<0.12")
 
@@ -44,14 +45,14 @@ def mirror_the_quantile(module: ModuleType) -> None:
     from jax._src.numpy.util import promote_args_inexact
 
     @patch.wrap(module, "isf")
-    def isf(original: Any, /, q: Any, loc: Any = 0, scale: Any = 1) -> Any:
+    def isf(_original: Any, /, q: Any, loc: Any = 0, scale: Any = 1) -> Any:
         import jax.numpy as jnp
 
         (q,) = promote_args_inexact("norm.isf", q)
         small = is_small(q)
-        # Each side gets only its own elements, so that the other's infinities reach no gradient.
-        mirrored = module.ppf(jnp.where(small, q, 0.5), loc, -1.0 * scale)
-        return jnp.where(small, mirrored, original(jnp.where(small, 0.5, q), loc, scale))
+        # One call serves both cases. With two, the compiler would round the healthy one anew.
+        signed_scale = jnp.where(small, -1.0 * scale, 1.0 * scale)
+        return module.ppf(jnp.where(small, q, 1 - q), loc, signed_scale)
 
     patch.watch(module, "isf", when=has_a_small_probability)
     wrapping.republish(patch, module, "isf", "jax.scipy.stats.norm")

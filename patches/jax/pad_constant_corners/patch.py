@@ -8,10 +8,12 @@ The patch hands it that pair once for each axis, which it pads in the right orde
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",

@@ -9,12 +9,14 @@ The patch reverses the order of integers with `~x`, which cannot overflow.
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
 
 from .. import arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(kind="wrong-result", affects=">=0.4.30,<0.12")
 

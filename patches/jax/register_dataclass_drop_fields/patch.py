@@ -10,9 +10,11 @@ stays so: dropping there would change the leaves of a pytree that works today.
 
 from __future__ import annotations
 
-from typing import Any
-
 from autopatch import Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 patch = Patch(
     kind="crash",

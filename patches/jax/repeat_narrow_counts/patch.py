@@ -10,12 +10,14 @@ The patch widens such counts.
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
 
 from .. import arguments, wrapping
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(kind="wrong-result", affects=">=0.4.30")
 

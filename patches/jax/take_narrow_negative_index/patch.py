@@ -12,12 +12,16 @@ The patch widens the indices when the array has an axis too long for their type.
 from __future__ import annotations
 
 import math
-from types import ModuleType
-from typing import Any
 
 from autopatch import Patch
 
 from .. import arguments, wrapping
+from ..arguments import widened
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(kind="wrong-result", affects=">=0.4.30,<0.12.1")
 
@@ -70,10 +74,6 @@ def starts_narrow(operand: Any, starts: Any, *args: Any, **kwargs: Any) -> bool:
 def starts_wrongly(operand: Any, starts: Any, *args: Any, **kwargs: Any) -> bool:
     known = starts if isinstance(starts, (list, tuple)) else arguments.values(starts)
     return known is not None and any(map(wraps_around, known, operand.shape))
-
-
-def widened(index: Any) -> Any:
-    return index.astype("int32") if arguments.is_narrow_integer(index) else index
 
 
 @patch.probe

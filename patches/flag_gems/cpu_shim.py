@@ -5,19 +5,20 @@
     import flag_gems
     cpu_shim.interpret()
 
-Only torch, triton and yaml are changed, plus the dispatch key that FlagGems registers
-under. FlagGems' own launch code (libentry, libtuner, pointwise_dynamic) runs as
-shipped; the kernels at the bottom of it run in Triton's interpreter.
+Only torch, triton and yaml are changed, plus the name and the dispatch key of FlagGems' device.
+FlagGems' own launch code (libentry, libtuner, pointwise_dynamic) runs as shipped; the kernels at
+the bottom of it run in Triton's interpreter.
 
-Limits: nothing is compiled, so compiler errors do not show; a tuner always takes
-its first configuration; the interpreter has no bfloat16 arithmetic and no libdevice; tensors still
-answer False to `is_cuda`; a kernel that runs out of bounds does so in this process.
-Needs triton 3.3 or later.
+Limits: nothing is compiled, so compiler errors do not show; a tuner tries its first configuration,
+once, and takes it; the interpreter has no bfloat16 arithmetic; the C library stands in for
+libdevice; tensors still answer False to `is_cuda`; a kernel that runs out of bounds does so in this
+process. Needs triton 3.3 or later.
 """
 
 import ast
 import atexit
 import contextlib
+import ctypes
 import functools
 import os
 import shutil
@@ -28,6 +29,15 @@ import types
 _NAME = "NVIDIA H100 (simulated)"
 _PROCESSORS = 132
 _SHARED_MEMORY = 232448
+_NOT_IN_LIBM = {
+    "rsqrt": lambda numpy, x: 1 / numpy.sqrt(x),
+    "pow": lambda numpy, x, y: numpy.power(x, y),
+    "isnan": lambda numpy, x: numpy.isnan(x),
+    "isinf": lambda numpy, x: numpy.isinf(x),
+    "isfinite": lambda numpy, x: numpy.isfinite(x),
+    "fdiv": lambda numpy, x, y: x / y,
+    "fast_fdivide": lambda numpy, x, y: x / y,
+}
 
 
 def fake_device():
@@ -78,12 +88,20 @@ def fake_device():
             get_current_target=lambda: GPUTarget("cuda", 90, 32),
             get_active_torch_device=lambda: torch.device("cpu"),
             get_device_interface=lambda: torch.cuda,
-            get_benchmarker=lambda: _no_benchmark,
+            get_benchmarker=lambda: _one_trial,
             utils=types.SimpleNamespace(get_device_properties=lambda device: limits),
         )
     )
     # Not left to interpret(): later FlagGems keeps a kernel's bound `run` while it is imported.
     triton.runtime.JITFunction.run = _run
+    _route_libdevice()
+    bench = triton.runtime.Autotuner._bench
+
+    def bench_once(self, *args, **kwargs):
+        self.do_bench = _one_trial
+        return bench(self, *args, **kwargs)
+
+    triton.runtime.Autotuner._bench = bench_once
 
 
 def interpret():
@@ -100,13 +118,17 @@ def interpret():
 
     # Compiled code wraps a dtype that is passed to a function, and FlagGems unwraps it.
     tl.dtype.value = property(lambda self: self)
-    _supply_rsqrt()
 
     prune = Autotuner.prune_configs
     Autotuner.prune_configs = lambda self, kwargs: list(prune(self, kwargs))[:1]
-    Autotuner._bench = _no_benchmark
 
     flag_gems.runtime.device.dispatch_key = "CPU"
+    # Operators check their tensors against this name, of which many files keep a copy.
+    flag_gems.runtime.device.name = "cpu"
+    for name, module in list(sys.modules.items()):
+        for copy in ("device", "_DEVICE_NAME") if name.partition(".")[0] == "flag_gems" else ():
+            if vars(module).get(copy) == "cuda":
+                setattr(module, copy, "cpu")
 
 
 def _run(self, *args, grid, warmup=False, **kwargs):
@@ -115,7 +137,8 @@ def _run(self, *args, grid, warmup=False, **kwargs):
     return _Kernel(self, {**dict(zip(self.arg_names, args, strict=False)), **kwargs})
 
 
-def _no_benchmark(*args, **kwargs):
+def _one_trial(launch, **options):
+    launch()
     return [1.0, 1.0, 1.0]
 
 
@@ -148,12 +171,20 @@ def _interpreter():
             first = f"_combined({isinstance(node.op, ast.And)}, {first}, lambda: {other})"
         return ast.parse(first, mode="eval").body
 
+    def visit_unary_op(self, node):
+        if not isinstance(self.generic_visit(node).op, ast.Not):
+            return node
+        return ast.parse(f"_negated({ast.unparse(node.operand)})", mode="eval").body
+
+    interpreter.InterpreterBuilder.create_extern_elementwise = _call_libm
     interpreter._combined = _combined  # A kernel sees the interpreter's globals too.
+    interpreter._negated = lambda x: x == 0 if hasattr(x, "handle") else not x
     transformer = interpreter.ASTTransformer
     visit_assign = transformer.visit_Assign
     transformer.visit_Assign = lambda self, node: visit_assign(self, self.generic_visit(node))
     transformer.visit_For = visit_for
     transformer.visit_BoolOp = visit_bool_op
+    transformer.visit_UnaryOp = visit_unary_op
     return interpreter
 
 
@@ -163,15 +194,40 @@ def _combined(is_and, left, evaluate_right):
     return (left and evaluate_right()) if is_and else (left or evaluate_right())
 
 
-def _supply_rsqrt():
-    """The interpreter has no libdevice, and every normalization takes its `rsqrt` from there."""
-    import triton.language as tl
+def _route_libdevice():
+    """The interpreter doesn't know libdevice. FlagGems copies these names while it is imported."""
+    from triton.language import core
+    from triton.language.extra import libdevice as placeholders
+    from triton.language.extra.cuda import libdevice
 
-    for name, module in list(sys.modules.items()):
-        if name.startswith("flag_gems.ops.") and "libdevice" in getattr(
-            vars(module).get("rsqrt"), "__module__", ""
-        ):
-            module.rsqrt = lambda x: tl.math.rsqrt(x)
+    def interpreted(function):
+        @functools.wraps(function)
+        def call(*args, **ignored):
+            return function(*args, _semantic=_interpreter().interpreter_semantic)
+
+        return call
+
+    for name, function in list(vars(libdevice).items()):
+        if core.is_builtin(function):
+            setattr(libdevice, name, routed := interpreted(function))
+            setattr(placeholders, name, routed)
+
+
+def _call_libm(builder, library, path, symbol, operands, result_type, is_pure):
+    """Most functions of libdevice have a namesake in the C library."""
+    import numpy
+
+    arrays = [operand.data for operand in operands]
+    dtype = _interpreter()._get_np_dtype(result_type)
+    name = symbol.removeprefix("__nv_")
+    if special := next((f for start, f in _NOT_IN_LIBM.items() if name.startswith(start)), None):
+        values = special(numpy, *arrays)
+    else:
+        function = ctypes.CDLL(None)[name]
+        function.argtypes = [numpy.ctypeslib.as_ctypes_type(each.dtype) for each in arrays]
+        function.restype = numpy.ctypeslib.as_ctypes_type(dtype)
+        values = numpy.frompyfunc(function, len(arrays), 1)(*arrays)
+    return _interpreter().TensorHandle(values.astype(dtype), result_type.scalar)
 
 
 @functools.cache

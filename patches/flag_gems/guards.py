@@ -10,7 +10,12 @@ from .call import Parameter
 
 
 def guard_for(test: Callable[..., Any], parameters: Sequence[Parameter]) -> Callable[..., Any]:
+    """A test that declares `*rest` takes the call as it comes."""
+    import inspect
+
     code = test.__code__
+    if code.co_flags & inspect.CO_VARARGS:
+        return test
     leading = parameters[: code.co_argcount]
     has_only_parameters = code.co_nlocals == len(leading) == code.co_argcount
     if has_only_parameters and not (code.co_cellvars or code.co_freevars):

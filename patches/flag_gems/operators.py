@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from . import torch_kernels
+from . import releases, torch_kernels
 from .call import Call, Parameter, parameters_of
 from .guards import guard_for
 
@@ -20,47 +20,65 @@ Remedy = Callable[[Call], Any]
 Table = Mapping[str, tuple[Test, Remedy]]
 
 
-def fix(patch: Patch, table: Table, folder: str = "ops", fits_signature: bool = True) -> None:
+def fix(
+    patch: Patch,
+    table: Table,
+    since: str = releases.MEASURED[0],
+    folder: str = "ops",
+    fits_signature: bool = True,
+) -> None:
     """A row is named "file.function". It covers the generic file and each back end's own copy.
 
-    `fits_signature` is false where torch passes more or fewer arguments than the function takes.
+    `since` is the first measured release that has these faults. `fits_signature` is false where
+    torch passes more or fewer arguments than the function takes.
     """
-    files: dict[str, dict[str, tuple[Test, Remedy]]] = {}
-    for key, row in table.items():
-        file, _, function = key.partition(".")
-        files.setdefault(file, {})[function] = row
-    for file, rows in files.items():
-        patch.after_file(f"{folder}/{file}.py", optional=True)(_hook(patch, rows, fits_signature))
 
-
-def watch(patch: Patch, tests: Mapping[str, Test]) -> None:
-    """For `autopatch impact`, where the fix lies in a kernel. Rows are named as for `fix`."""
-    for key, test in tests.items():
-        file, _, function = key.partition(".")
-        patch.after(f"flag_gems.ops.{file}", optional=True)(_watcher(patch, function, test))
-
-
-def _hook(patch: Patch, rows: Table, bound: bool) -> Callable[[ModuleType], None]:
-    def wrap_operators(module: ModuleType) -> None:
+    def wrap(module: ModuleType, name: str, key: str) -> None:
+        test, remedy = table[key]
+        parameters = parameters_of(getattr(module, name))
+        replacement = functools.partial(_apply, remedy, parameters)
         torch_kernels.remember()
-        for name, (test, remedy) in rows.items():
-            function = getattr(module, name, None)
-            # Releases and back ends differ in what they define, and one may import another's.
+        patch.wrap(module, name, guard_for(test, parameters), bound=fits_signature)(replacement)
+
+    _for_each_row(patch, table, since, folder, wrap)
+
+
+def watch(patch: Patch, tests: Mapping[str, Test], since: str = releases.MEASURED[0]) -> None:
+    """For `autopatch impact`, where the fix is an edit. Rows are named as for `fix`."""
+
+    def count(module: ModuleType, name: str, key: str) -> None:
+        patch.watch(module, name, guard_for(tests[key], parameters_of(getattr(module, name))))
+
+    _for_each_row(patch, tests, since, "ops", count)
+
+
+def _for_each_row(
+    patch: Patch,
+    keys: Collection[str],
+    since: str,
+    folder: str,
+    act: Callable[[ModuleType, str, str], None],
+) -> None:
+    """Act on each operator as its file ends. The patch fails if a row of this release met none."""
+    unmatched = set(keys)
+
+    def visit(file: str, module: ModuleType) -> None:
+        for key in () if releases.predates(since) else keys:
+            in_file, _, name = key.partition(".")
+            function = getattr(module, name, None) if in_file == file else None
+            # Back ends differ in what they define, and one may import another's function.
             if function is not None and function.__module__ == module.__name__:
-                parameters = parameters_of(function)
-                replacement = functools.partial(_apply, remedy, parameters)
-                guard = guard_for(test, parameters)
-                patch.wrap(module, name, when=guard, bound=bound)(replacement)
+                act(module, name, key)
+                unmatched.discard(key)
 
-    return wrap_operators
+    for file in dict.fromkeys(key.partition(".")[0] for key in keys):
+        patch.after_file(f"{folder}/{file}.py", optional=True)(functools.partial(visit, file))
 
-
-def _watcher(patch: Patch, name: str, test: Test) -> Callable[[ModuleType], None]:
-    def watch_operator(module: ModuleType) -> None:
-        if hasattr(module, name):
-            patch.watch(module, name, when=guard_for(test, parameters_of(getattr(module, name))))
-
-    return watch_operator
+    @patch.after_file("flag_gems/__init__.py")
+    def insist_on_every_row(module: ModuleType) -> None:
+        missing = sorted(filter(releases.must_have, unmatched))
+        if missing and not releases.predates(since):
+            raise LookupError(f"FlagGems {releases.installed()} has no {', '.join(missing)}")
 
 
 def _apply(

@@ -46,6 +46,7 @@ def _load(tune):
 
 def skip_tuning():
     """Give each tuner a single configuration: `mm` alone would compile up to 162 kernels."""
+    import triton.testing
     from triton.runtime import Autotuner
 
     # These choices must not reach the user's own tuning database.
@@ -61,6 +62,13 @@ def skip_tuning():
 
     prune = Autotuner.prune_configs
     Autotuner.prune_configs = lambda self, kwargs: [min(prune(self, kwargs), key=shared_memory)]
+
+    def one_trial(launch, *args, **options):
+        # There is no choice left to time, but a trial can do harm, which should show.
+        launch()
+        return [1.0, 1.0, 1.0]
+
+    triton.testing.do_bench = one_trial
 
 
 def import_descriptors():
@@ -163,7 +171,8 @@ def gradients(function, *tensors):
     leaves = [tensor.detach().requires_grad_() for tensor in tensors]
     result = function(*leaves)
     weights = torch.tensor([(-1.5) ** (n % 3) for n in range(result.numel())], device=result.device)
-    return torch.autograd.grad(result, leaves, weights.view(result.shape), allow_unused=True)
+    weights = weights.view(result.shape).to(result.dtype)
+    return torch.autograd.grad(result, leaves, weights, allow_unused=True)
 
 
 def disagreement(function, *args, errors=()):
@@ -176,10 +185,31 @@ def disagreement(function, *args, errors=()):
             got = function(*args)
     except errors as error:
         return f"got {error!r:.200}, expected {expected}"
+    return mismatch(got, expected)
+
+
+def mismatch(got, expected, tolerance=1e-3):
+    torch = load()[0]
     try:
-        torch.testing.assert_close(got, expected, rtol=1e-3, atol=1e-3, equal_nan=True)
+        torch.testing.assert_close(got, expected, rtol=tolerance, atol=tolerance, equal_nan=True)
         if isinstance(expected, torch.Tensor) and not expected.is_floating_point():
             torch.testing.assert_close(got, expected, rtol=0, atol=0)
     except (AssertionError, TypeError):
         return f"got {got}, expected {expected}"
     return None
+
+
+def attention_operands(*shapes, dtype=None):
+    """Seeded tensors of (batch, heads, tokens, width), which lie in memory as a model's do."""
+    torch, _, device = load()
+    generator = torch.Generator().manual_seed(0)
+    tensors = [torch.randn(b, n, h, d, generator=generator) for b, h, n, d in shapes]
+    return [each.to(device, dtype).transpose(1, 2) for each in tensors]
+
+
+def plain_attention(query, key, value, mask=0):
+    """The result and the logarithm of each row's sum, by the textbook formula."""
+    repeats = query.shape[1] // key.shape[1]
+    key, value = key.repeat_interleave(repeats, 1), value.repeat_interleave(repeats, 1)
+    scores = query @ key.mT / query.shape[-1] ** 0.5 + mask
+    return scores.softmax(-1) @ value, scores.logsumexp(-1)

@@ -18,7 +18,7 @@ _kernels: dict[tuple[str, bool], Callable[..., Any]] = {}
 def by_torch(name: str) -> Callable[[Call], Any]:
     """The remedy that hands a call to torch's kernel of the aten operator `name`."""
     _wanted.append(name)
-    return lambda call: _run(name, call)
+    return lambda call: run(name, call)
 
 
 def overload(name: str) -> Any:
@@ -60,15 +60,16 @@ def _held(name: str, key: str) -> Callable[..., Any]:
     return lambda *args, **kwargs: kernel.call_boxed(keys, *args, **kwargs)
 
 
-def _run(name: str, call: Call) -> Any:
+def run(name: str, call: Call) -> Any:
     import torch
+    from torch.utils._pytree import tree_leaves
 
     operator = overload(name)
     args, kwargs, out = _as_torch_takes_them(operator._schema.arguments, call)
     if is_composite(name):
         result = operator.decompose(*args, **kwargs)
     else:
-        tensors = [each for each in args if isinstance(each, torch.Tensor)]
+        tensors = [each for each in tree_leaves(args) if isinstance(each, torch.Tensor)]
         device = tensors[0].device if tensors else torch.device(kwargs.get("device") or "cpu")
         kernel = _kernels.get((name, device.type == "cpu"))
         result = kernel(*args, **kwargs) if kernel else _on_host(operator, device, args, kwargs)
@@ -97,6 +98,9 @@ def _as_torch_takes_them(declared: list[Any], call: Call) -> tuple[list[Any], di
                 kwargs[parameter.name] = value
         elif parameter.name == "out":
             out = value
+    # torch may pass arguments that FlagGems' function doesn't declare.
+    args += call.values[len(call.parameters) :]
+    kwargs |= {name: value for name, value in call.unknown.items() if name in keywords}
     return args, kwargs, out
 
 

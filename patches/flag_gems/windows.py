@@ -33,6 +33,14 @@ def spelled_out(tensors: Sequence[int], sizes: Sequence[int]) -> Callable[[Call]
     return pool
 
 
+def unbatched(rank: int, tensors: Sequence[int]) -> tuple[Any, Callable[[Call], Any]]:
+    """The row for an operator that wants this rank, and has its tensors in these places."""
+    return (
+        lambda x: x.ndim == rank - 1,
+        lambda call: call.run({n: call[n].unsqueeze(0) for n in tensors})[0],
+    )
+
+
 def is_short_convolution(x: Any, weight: Any, bias: Any, stride: Any, pad: Any, gap: Any) -> bool:
     rank = weight.ndim
     if x.ndim == rank - 1:

@@ -7,52 +7,35 @@ slow and lacks bfloat16 and libdevice: name a few operators there. Exits 1 on a 
 from __future__ import annotations
 
 import argparse
-import collections
 import json
-import multiprocessing
 import os
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
 from . import cases, report, worker
+from .workers import Workers
 
 
-class Sweep:
+class Sweep(Workers):
+    """A task is an operator, a dtype, and how many of its rows are done."""
+
     def __init__(self, options: argparse.Namespace) -> None:
+        super().__init__(options.seconds, worker.serve, options.samples, options.tune)
         self.options = options
-        self.deadline = time.monotonic() + options.seconds
         self.records: list[report.Record] = []
-        # An operator, a dtype, and how many of its rows are done.
-        self.tasks: collections.deque[tuple[str, str, int]] = collections.deque()
         self.first_to_start = [True]
 
-    def keep_a_worker_busy(self, _: int) -> None:
-        """An illegal access ends the CUDA context, so a worker that dies is followed by another."""
-        while (self.first_to_start or self.tasks) and time.monotonic() < self.deadline:
-            ours, theirs = multiprocessing.Pipe()
-            process = multiprocessing.get_context("spawn").Process(
-                target=worker.serve, args=(theirs, self.options.samples, self.options.tune)
-            )
-            process.start()
-            theirs.close()
-            try:
-                self.plan(ours.recv())
-                self.feed(ours)
-            finally:
-                ours.close()
-                process.join(timeout=2)  # It removes its temporary files if it is given the time.
-                process.kill()
-                process.join()
+    def has_work(self) -> bool:
+        return bool(self.first_to_start or self.tasks)
 
     def plan(self, known: list[str]) -> None:
         if self.first_to_start and self.first_to_start.pop():
             names = self.options.operators or known
             self.tasks.extend((name, dtype, 0) for dtype in self.options.dtypes for name in names)
 
-    def feed(self, connection: Any) -> None:
+    def feed(self, connection: Connection) -> None:
+        self.plan(connection.recv())
         while self.tasks:
             name, dtype, done = task = self.tasks.popleft()
             row = {"op": name, "dtype": dtype}
@@ -70,12 +53,6 @@ class Sweep:
                 self.tasks.appendleft((name, dtype, done + 1))
                 return
 
-    def receive(self, connection: Any) -> Any:
-        left = self.deadline - time.monotonic()
-        if left < 0 or not connection.poll(left):
-            raise TimeoutError
-        return connection.recv()
-
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.flag_gems_sweep", description=__doc__)
@@ -90,8 +67,7 @@ def main() -> int:
     options = parser.parse_args()
 
     sweep = Sweep(options)
-    with ThreadPoolExecutor(options.jobs) as pool:
-        list(pool.map(sweep.keep_a_worker_busy, range(options.jobs)))
+    sweep.run(options.jobs)
     options.results.write_text("".join(f"{json.dumps(record)}\n" for record in sweep.records))
     print(report.summary(sweep.records))
     if sweep.tasks:

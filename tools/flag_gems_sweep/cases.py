@@ -10,7 +10,7 @@ LAYOUTS = "contiguous", "strided", "transposed", "expanded"
 # Their results are random or undefined.
 LEFT_OUT = (
     *("rand", "dropout", "normal", "uniform", "multinomial", "exponential"),
-    *("empty", "bernoulli", "rrelu", "sparse"),
+    *("empty", "bernoulli", "rrelu", "sparse", "cauchy", "geometric", "fractional_max_pool"),
 )
 # These reach a replaced operator of another name.
 INDIRECT = {

@@ -12,7 +12,7 @@ from .call import Call, tensors_in
 
 TOLERANCE = 2e-2
 # They may order equal elements in any way.
-FREE_TIES = "topk", "sort"
+FREE_TIES = "topk", "sort", "argsort", "kthvalue", "mode", "median", "nanmedian"
 
 
 def difference(name: str, ours: Call, got: Any, theirs: Call, expected: Any) -> str:
@@ -21,6 +21,8 @@ def difference(name: str, ours: Call, got: Any, theirs: Call, expected: Any) -> 
     if name in FREE_TIES and ours.form != "backward":
         got, expected = _without_ties(ours, got), _without_ties(theirs, expected)
         arguments = [each[:1] for each in arguments]
+    if name.endswith("svd") and ours.form == "call" and ours.kwargs.get("compute_uv", True):
+        got, expected = _without_signs(name, *got), _without_signs(name, *expected)
     got, expected = tree_leaves(got), tree_leaves(expected)
     if len(got) != len(expected):
         return f"{len(got)} results, not {len(expected)}"
@@ -32,15 +34,30 @@ def difference(name: str, ours: Call, got: Any, theirs: Call, expected: Any) -> 
 
 
 def _without_ties(call: Call, result: Any) -> Any:
+    if call.function.name == "argsort":
+        result = None, result
+    elif isinstance(result, torch.Tensor):
+        return result
     values, indices = result
-    at = 2 if call.function.name == "topk" else 1
+    at = 2 if call.function.name in ("topk", "kthvalue") else 1
     dim = call.args[at] if len(call.args) > at else call.kwargs.get("dim", -1)
-    chosen = call.args[0].cpu().gather(dim, indices.cpu())
+    kept = indices if indices.ndim == call.args[0].ndim else indices.unsqueeze(dim)
+    chosen = call.args[0].cpu().gather(dim, kept.cpu())
+    if call.function.name == "mode":  # Several values may be equally frequent.
+        return chosen.flatten() == values.cpu().flatten(), (call.args[0].cpu() == chosen).sum(dim)
     if call.kwargs.get("stable"):
         return values, indices
-    if call.args[4:] == (False,) or call.kwargs.get("sorted") is False:
+    if (call.function.name, *call.args[4:]) == ("topk", False) or call.kwargs.get(
+        "sorted"
+    ) is False:
         return values.sort(dim).values, chosen.sort(dim).values
     return values, chosen
+
+
+def _without_signs(name: str, left: Any, values: Any, right: Any) -> Any:
+    """A pair of singular vectors may have either sign, which their product doesn't show."""
+    rank, rows = values.shape[-1], right.mT if name == "svd" else right
+    return values, left[..., :rank] * values.unsqueeze(-2) @ rows[..., :rank, :]
 
 
 def _difference(got: Any, expected: Any) -> str:

@@ -2,34 +2,22 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
-import sys
-import traceback
-import warnings
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 from . import cases
-
-PATCHES = Path(__file__).parents[2] / "patches" / "flag_gems"
+from .workers import describe, load_flag_gems, received
 
 
 def serve(connection: Connection, count: int, tune: bool) -> None:
     """Send the operators' names. Then, for each task: a row's name, its verdicts, ..., None."""
-    warnings.simplefilter("ignore")
-    sys.path.append(str(PATCHES))
-    import reproduce_support
+    device = load_flag_gems(tune)
+    import torch
 
-    torch, _, device = reproduce_support.load(tune)
-    torch.set_num_threads(1)
-    # By default torch's convolutions keep only ten bits of each operand, and are no reference.
-    torch.backends.cudnn.allow_tf32 = False
     known = cases.operators()
     connection.send(sorted(known))
-    for name, dtype, done in tasks(connection):
+    for name, dtype, done in received(connection):
         op = known.get(name)
         if op and getattr(torch, dtype) in op.supported_dtypes(device):
             for form, layout in cases.rows(op, dtype)[done:]:
@@ -48,12 +36,6 @@ def serve(connection: Connection, count: int, tune: bool) -> None:
         connection.send(None)
 
 
-def tasks(connection: Connection) -> Iterator[tuple[str, str, int]]:
-    with contextlib.suppress(EOFError):
-        while True:
-            yield connection.recv()
-
-
 def verdicts(op: Any, samples: list[Any], form: str, layout: str) -> Iterator[dict[str, Any]]:
     import flag_gems
     import torch
@@ -61,8 +43,11 @@ def verdicts(op: Any, samples: list[Any], form: str, layout: str) -> Iterator[di
     from . import judge
     from .call import Call
 
-    if op.name in (*judge.FREE_TIES, "quantile") and (form, layout) == ("backward", "expanded"):
+    name = op.name.rpartition(".")[2]
+    if layout == "expanded" and form == "backward" and name in (*judge.FREE_TIES, "quantile"):
         return  # Any of the equal elements may get the gradient.
+    if layout == "expanded" and name.startswith(("cholesky", "max_unpool")):
+        return  # Equal rows make a matrix ill-conditioned, and give a repeated index two values.
     prepared = {}
     for number, sample in enumerate(samples):
         try:
@@ -86,11 +71,3 @@ def verdicts(op: Any, samples: list[Any], form: str, layout: str) -> Iterator[di
             yield row | {"verdict": "wrong", "why": why}
         else:
             yield row | {"verdict": "ok", "bits": judge.bits(results[number])}
-
-
-def describe(error: Exception) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    inside = [frame for frame in frames if f"{os.sep}ops{os.sep}" in frame.filename][-2:]
-    where = " ".join(f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in inside)
-    text = " ".join(str(error.__cause__ or error).split())
-    return f"{where} {type(error).__name__}: {text[-150:]}".strip()

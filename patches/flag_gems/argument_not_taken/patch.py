@@ -6,7 +6,8 @@ others raise. Some give a wrong result: negative circular padding, the gradient 
 `memory_format` of `zeros_like`.
 
 The patch restates the call in a form that the same kernel takes. Only where there is none, as for
-`unique_consecutive(dim=...)` or `rms_norm` without a weight, does it go to torch.
+`unique_consecutive(dim=...)` or `rms_norm` without a weight, does it go to torch. So does
+`igammac_` in git v5.3.4, whose kernel stops its series after twenty terms.
 
 Found by comparing FlagGems with torch on torch's OpInfo samples.
 """
@@ -21,6 +22,7 @@ from autopatch import Patch
 
 from .. import dtypes, operators, windows
 from ..call import Call
+from ..layout import row_major_copy
 from ..torch_kernels import by_torch
 
 patch = Patch(kind="wrong-result", affects=">=4.2.0")
@@ -87,6 +89,27 @@ def of_input(call: Call) -> Any:
     return call[0].shape
 
 
+def with_bounds_of_the_data(call: Call) -> Any:
+    """For equal bounds torch takes the data's, and widens those by one if they are equal too."""
+    low, high = call[0].min().item(), call[0].max().item()
+    return call.run({2: low - (low == high), 3: high + (low == high)})
+
+
+def is_called_by_torch(x: Any, at: Any, kernel: Any, stride: Any, pad: Any, size: Any) -> bool:
+    """torch passes the size of the result, as a list, where `max_unpool3d` expects the kernel's."""
+    return size is None and isinstance(kernel, list) and isinstance(pad, list)
+
+
+def unpooled_to_size(call: Call) -> Any:
+    batched = {n: call[n].unsqueeze(0) for n in (0, 1) if call[n].ndim == 4}
+    result = call.run(batched | {5: call[2]})
+    return result[0] if batched else result
+
+
+def has_no_unfolding_kernel(x: Any, dim: int) -> bool:
+    return not (x.ndim in (2, 3) and dim % x.ndim and x.is_contiguous())
+
+
 operators.fix(
     patch,
     {
@@ -150,6 +173,10 @@ operators.fix(
             with_shaped_weight_gradient,
         ),
         "round.round_out": (lambda x, decimals, out: differs(out, x.shape), resized(2, of_input)),
+        "select_backward.select_backward": (
+            lambda grad, sizes, dim, index: index < 0,
+            lambda call: call.run({3: call[3] + call[1][call[2]]}),
+        ),
         "slice_scatter.slice_scatter": (has_unusual_bounds, slice_within_bounds),
         "sum.sum_dim_out": (lambda x, dim: not dim, by_torch("sum.IntList_out")),
         "topk.topk": (lambda x, k, dim: dim != -1 and dim != x.ndim - 1, topk_along_last),
@@ -172,4 +199,51 @@ operators.fix(
         ),
     },
     fits_signature=False,
+)
+operators.fix(
+    patch,
+    {
+        "_adaptive_avg_pool2d_backward._adaptive_avg_pool2d_backward": windows.unbatched(4, [0, 1]),
+        "adaptive_avg_pool2d.adaptive_avg_pool2d": windows.unbatched(4, [0]),
+        "conv_transpose1d.conv_transpose1d": windows.unbatched(3, [0]),
+        "diff.diff": (lambda x, n: n == 0, lambda call: call[0].clone()),
+        "histc.histc": (
+            lambda x, bins, low, high: low == high and x.numel(),
+            with_bounds_of_the_data,
+        ),
+        "igammac_.igammac_": (lambda x: x.numel(), by_torch("igammac_")),
+        "max_pool2d_with_indices.max_pool2d_with_indices_backward": (
+            lambda grad, x, kernel, stride, pad: windows.is_short_pool(x, kernel, stride, pad),
+            windows.spelled_out([0, 1, 7], [2, 3, 4, 5]),
+        ),
+        "max_unpool3d.max_unpool3d": (is_called_by_torch, unpooled_to_size),
+        "new_full.new_full": (
+            lambda x, size, value, dtype, layout, device: leaves_the_device(x, device),
+            by_torch("new_full"),
+        ),
+        "new_ones.new_ones": (
+            lambda x, size, dtype, layout, device: leaves_the_device(x, device),
+            by_torch("new_ones"),
+        ),
+        "reflection_pad3d_backward.reflection_pad3d_backward": windows.unbatched(5, [0, 1]),
+        "renorm.renorm": (lambda x, order: order == float("inf"), by_torch("renorm")),
+        "renorm_.renorm_": (lambda x, order: order == float("inf"), by_torch("renorm_")),
+        "replication_pad2d.replication_pad2d": (
+            lambda x, pad: min(pad) < 0,
+            by_torch("replication_pad2d"),
+        ),
+        "resize_as.resize_as_": (
+            lambda x, other: x.numel() != other.numel(),
+            by_torch("resize_as_"),
+        ),
+        "rot90.rot90": (
+            lambda x, turns, dims: x.ndim != 2 or list(dims) != [0, 1],
+            by_torch("rot90"),
+        ),
+        "unfold_copy.unfold_copy": (
+            has_no_unfolding_kernel,
+            lambda call: row_major_copy(call[0].unfold(*call.values[1:])),
+        ),
+    },
+    since="5.3.4",
 )

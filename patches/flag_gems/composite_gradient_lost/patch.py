@@ -26,7 +26,7 @@ patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 # These have an autograd function of their own, give bools, or return their argument.
 LEFT_ALONE = {
-    *("conv1d", "conv2d", "rms_norm", "scaled_dot_product_attention"),
+    *("conv1d", "conv2d", "rms_norm", "scaled_dot_product_attention", "ctc_loss"),
     *("greater", "isclose", "isfinite", "one_hot", "__or__", "__ior__"),
     *("resolve_conj", "resolve_neg"),
 }
@@ -37,30 +37,45 @@ def kernels_are_registered_as_they_are(module: ModuleType) -> bool:
     return patch.finds(module, faulty="self.lib.impl(key, fn, device_key)")
 
 
+class Composite:
+    """Every such operator runs through `call`, so that `autopatch impact` counts their calls."""
+
+    @staticmethod
+    def call(key: str, kernel: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        return kernel(*args, **kwargs)
+
+
 @patch.after("flag_gems.runtime.register", "flag_gems.runtime.op_registrar")
 def fix(module: ModuleType) -> None:
-    registrar = getattr(module, "Register", None) or module.GeneralOpRegistrar
+    import torch
 
-    @patch.wrap(registrar, "register_impl")
-    def register(
-        original: Callable[..., Any], self: Any, key: str, fn: Any, *args: Any, **kwargs: Any
-    ) -> Any:
-        return original(self, key, differentiable(key, fn), *args, **kwargs)
+    grad_is_enabled, any_requires_grad = torch.is_grad_enabled, torch._C._any_requires_grad
+
+    def wants_gradient(key: str, kernel: Any, args: Any, kwargs: Any) -> bool:
+        return bool(any_requires_grad(*args, **kwargs) and grad_is_enabled())
+
+    @patch.wrap(Composite, "call", when=wants_gradient, bound=True)
+    def from_its_parts(original: Any, key: str, kernel: Any, args: Any, kwargs: Any) -> Any:
+        return torch_kernels.overload(key).decompose(*args, **kwargs)
+
+    registrar = getattr(module, "Register", None) or module.GeneralOpRegistrar
+    register = registrar.register_impl
+
+    @functools.wraps(register)
+    def register_impl(self: Any, key: str, fn: Any, *args: Any, **kwargs: Any) -> Any:
+        return register(self, key, routed(key, fn), *args, **kwargs)
+
+    # Assigned by hand, so that `impact --observe` keeps the route. Alone it changes no result.
+    registrar.register_impl = register_impl
 
 
 @functools.cache
-def differentiable(key: str, kernel: Callable[..., Any]) -> Callable[..., Any]:
-    import torch
-
+def routed(key: str, kernel: Callable[..., Any]) -> Callable[..., Any]:
     if key.partition(".")[0] in LEFT_ALONE or not torch_kernels.is_composite(key):
         return kernel
-    definition = torch_kernels.overload(key).decompose
-    grad_is_enabled, any_requires_grad = torch.is_grad_enabled, torch._C._any_requires_grad
 
     @functools.wraps(kernel)
     def operator(*args: Any, **kwargs: Any) -> Any:
-        if grad_is_enabled() and any_requires_grad(*args, **kwargs):
-            return definition(*args, **kwargs)
-        return kernel(*args, **kwargs)
+        return Composite.call(key, kernel, args, kwargs)
 
     return operator

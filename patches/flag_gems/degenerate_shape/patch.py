@@ -17,6 +17,7 @@ from typing import Any
 from autopatch import Patch
 
 from .. import operators
+from ..call import Call
 from ..torch_kernels import by_torch
 
 patch = Patch(kind="crash", affects=">=4.2.0")
@@ -129,6 +130,10 @@ operators.fix(
         "sum.sum_dim_out": (is_either_along, by_torch("sum.IntList_out")),
         "tile.tile": (lambda x, dims: not (x.numel() and (x.ndim or dims)), by_torch("tile")),
         "topk.topk": (is_either, by_torch("topk")),
+        "unfold_backward.unfold_backward": (
+            lambda grad, sizes: not sizes,
+            by_torch("unfold_backward"),
+        ),
         "var.var": (
             lambda x, dim: x.numel() < 2 and not isinstance(dim, bool) and is_either_along(x, dim),
             by_torch("var.correction"),
@@ -140,3 +145,59 @@ operators.fix(
         ),
     },
 )
+operators.fix(
+    patch,
+    {
+        "amin.amin": (is_either_along, by_torch("amin")),
+        "cumprod.cumprod": (is_either, by_torch("cumprod")),
+        "cumprod.cumprod_": (is_either, by_torch("cumprod_")),
+        "histc.histc": (is_empty, by_torch("histc")),
+        "index_copy_.index_copy": (selects_from_either, by_torch("index_copy")),
+        "index_copy_.index_copy_": (selects_from_either, by_torch("index_copy_")),
+        "index_reduce.index_reduce_": (is_scalar, by_torch("index_reduce_")),
+        "index_select_backward.index_select_backward": (
+            is_either,
+            by_torch("index_select_backward"),
+        ),
+        "kthvalue.kthvalue": (is_either, by_torch("kthvalue")),
+        "linalg_svdvals.linalg_svdvals": (is_empty, by_torch("linalg_svdvals")),
+        "logcumsumexp.logcumsumexp": (is_either, by_torch("logcumsumexp")),
+        "logcumsumexp.logcumsumexp_out": (is_either, by_torch("logcumsumexp.out")),
+        "logsumexp.logsumexp": (is_either, by_torch("logsumexp")),
+        "mode.mode": (is_either, by_torch("mode")),
+        "nansum.nansum": (is_either_along, by_torch("nansum")),
+        "nonzero_numpy.nonzero_numpy": (is_scalar, by_torch("nonzero_numpy")),
+        "pdist.pdist": (lambda x: len(x) < 2, by_torch("pdist")),
+        "scatter_add.scatter_add": (indexes_with_either, by_torch("scatter_add")),
+        "scatter_add.scatter_add_": (indexes_with_either, by_torch("scatter_add_")),
+        "scatter_reduce.scatter_reduce": (indexes_with_either, by_torch("scatter_reduce.two")),
+        "scatter_reduce.scatter_reduce_": (indexes_with_either, by_torch("scatter_reduce_.two")),
+        "scatter_reduce.scatter_reduce_out": (
+            indexes_with_either,
+            by_torch("scatter_reduce.two_out"),
+        ),
+        "svd.svd": (is_empty, by_torch("svd")),
+        "transpose.transpose": (is_scalar, by_torch("transpose.int")),
+        "triu.triu": (is_empty, by_torch("triu")),
+        "unfold.unfold": (is_scalar, by_torch("unfold")),
+    },
+    since="5.3.4",
+)
+
+
+def broadcasts_either(*tensors: Any) -> bool:
+    """torch passes one list, and a direct call may pass each tensor."""
+    given = tensors[0] if tensors and isinstance(tensors[0], (list, tuple)) else tensors
+    return any(map(is_either if len(given) == 1 else is_empty, given))
+
+
+def expanded(call: Call) -> Any:
+    import torch
+
+    given = call[0] if isinstance(call[0], (list, tuple)) else call.values
+    shape = torch.broadcast_shapes(*(each.shape for each in given))
+    return [each.expand(shape) for each in given]
+
+
+BROADCAST = {"broadcast_tensors.broadcast_tensors": (broadcasts_either, expanded)}
+operators.fix(patch, BROADCAST, since="5.3.4", fits_signature=False)

@@ -75,3 +75,11 @@ operators.fix(
         ),
     },
 )
+operators.fix(
+    patch,
+    {
+        "amin.amin": (lambda x: is_integral(x) or x.element_size() == 8, by_torch("amin")),
+        "margin_ranking_loss.margin_ranking_loss": (is_integral, by_torch("margin_ranking_loss")),
+    },
+    since="5.3.4",
+)

@@ -75,6 +75,7 @@ def with_truth_value(place: int) -> operators.Remedy:
 TO_FLOAT = is_integral, as_floats(0)
 BOTH_TO_FLOAT = lambda x, y: is_integral(x) and is_integral(y), as_floats(0, 1)
 SUM_ALONG = sums_narrow_integers_along, as_int64
+COUNT_IN_FLOAT64 = has_other_weights, lambda call: call.run({1: call[1].double()})
 MASKED_FILL = lambda x, mask, value: is_bool(x) and value not in (0, 1), with_truth_value(2)
 
 operators.fix(
@@ -100,8 +101,21 @@ operators.fix(
         "sum.sum_dim_out": SUM_ALONG,
     },
 )
+operators.fix(patch, {"bincount.bincount": COUNT_IN_FLOAT64}, folder="fused")
 operators.fix(
     patch,
-    {"bincount.bincount": (has_other_weights, lambda call: call.run({1: call[1].double()}))},
-    folder="fused",
+    {
+        "acosh.acosh": TO_FLOAT,
+        "atanh.atanh": TO_FLOAT,
+        "bincount.bincount": COUNT_IN_FLOAT64,
+        "digamma_.digamma": TO_FLOAT,
+        "erfinv_.erfinv": TO_FLOAT,
+        "log1p.log1p": TO_FLOAT,
+        "log2.log2": TO_FLOAT,
+        "logsumexp.logsumexp": TO_FLOAT,
+        "nansum.nansum": SUM_ALONG,
+        "pairwise_distance.pairwise_distance": BOTH_TO_FLOAT,
+        "rad2deg.rad2deg": TO_FLOAT,
+    },
+    since="5.3.4",
 )

@@ -40,6 +40,10 @@ def has_fractional_bounds(start: Any, end: Any, step: Any, dtype: Any) -> bool:
     return dtypes.name(dtype) in dtypes.NARROW and dtypes.any_float(start, end, step)
 
 
+def averages_integers(x: Any, dim: int, index: Any, source: Any, reduce: str) -> bool:
+    return reduce == "mean" and is_integral(x)
+
+
 operators.fix(
     patch,
     {
@@ -61,4 +65,16 @@ operators.fix(
         ),
         "topk.topk": (is_integral, by_torch("topk")),
     },
+)
+operators.fix(
+    patch,
+    {
+        "scatter_reduce.scatter_reduce": (averages_integers, by_torch("scatter_reduce.two")),
+        "scatter_reduce.scatter_reduce_": (averages_integers, by_torch("scatter_reduce_.two")),
+        "scatter_reduce.scatter_reduce_out": (
+            averages_integers,
+            by_torch("scatter_reduce.two_out"),
+        ),
+    },
+    since="5.3.4",
 )

@@ -4,8 +4,7 @@ The backward pass takes the first dimension for the rows, and all the others for
 row. The forward pass returns its mean and deviation as flat vectors, where torch keeps the leading
 dimensions.
 
-The patch counts the rows from `normalized_shape`, and gives the two statistics torch's shape. For
-16-bit inputs they stay 16-bit, although torch's are float32: widening would move every gradient.
+The patch counts the rows from `normalized_shape`, and gives the two statistics torch's shape.
 
 Found by comparing FlagGems with torch on torch's OpInfo samples, and by reading the code.
 """

@@ -1,7 +1,8 @@
 """`masked_scatter` gives too small a result when its mask is larger than its input.
 
 It takes the result's shape from its first operand. So do `masked_fill`, `addcdiv` and `polar`,
-which raise.
+which raise. In git v5.3.4 the backward pass of a mean or summed `mse_loss` takes its one gradient
+for the first of many, and reads on beyond it.
 
 The patch expands the first operand to the common shape, and runs the same kernel.
 
@@ -52,4 +53,27 @@ operators.fix(
         "masked_scatter.masked_scatter": (is_outgrown, expanded(2)),
         "polar.polar": (is_outgrown, expanded(2)),
     },
+)
+
+
+def differ_in_shape(gradient: Any, x: Any) -> bool:
+    return bool(gradient.shape != x.shape)
+
+
+def with_gradient_for_each_element(call: Call) -> Any:
+    return call.run({0: call[0].expand(call[1].shape).contiguous()})
+
+
+REDUCED_LOSS = differ_in_shape, with_gradient_for_each_element
+operators.fix(
+    patch,
+    {
+        "addbmm.addbmm": (
+            lambda bias, a, b: bias.shape != (a.shape[1], b.shape[2]),
+            lambda call: call.run({0: call[0].expand(call[1].shape[1], call[2].shape[2])}),
+        ),
+        "mse_loss_backward.mse_loss_backward": REDUCED_LOSS,
+        "soft_margin_loss_backward.soft_margin_loss_backward": REDUCED_LOSS,
+    },
+    since="5.3.4",
 )

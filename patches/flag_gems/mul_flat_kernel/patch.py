@@ -38,7 +38,7 @@ def equal_rank_takes_the_flat_kernel(module: ModuleType) -> bool:
 
 
 def is_not_flat(x: Tensor, y: Tensor) -> bool:
-    if x.shape != y.shape:
+    if x.shape != y.shape or x.is_cpu is not y.is_cpu:
         return True
     if x.dtype is not y.dtype:
         import torch

@@ -10,6 +10,7 @@ Found by comparing FlagGems with torch on torch's OpInfo samples.
 
 from __future__ import annotations
 
+import sys
 from types import ModuleType
 from typing import Any
 
@@ -24,7 +25,8 @@ patch = Patch(kind="wrong-result", affects=">=4.2.0")
 
 @patch.probe
 def the_copy_is_returned(module: ModuleType) -> bool:
-    return patch.finds(module, "scatter_add_1", faulty="return x.permute(order)")
+    file = "scatter_add_" if "flag_gems.ops.scatter_add_" in sys.modules else "scatter_add"
+    return patch.finds(f"flag_gems.ops.{file}", "scatter_add_1", faulty="return x.permute(order)")
 
 
 def misses_the_tensor(x: Any, dim: int, index: Any, source: Any) -> bool:
@@ -37,6 +39,6 @@ def add_and_store(call: Call) -> Any:
     return layout.store(call[0], call.run({n: call[n].contiguous() for n in (0, 2, 3)}))
 
 
-# The file has the second name in later git trees.
-ROWS = "scatter_add_.scatter_add_1", "scatter_add.scatter_add_1"
-operators.fix(patch, dict.fromkeys(ROWS, (misses_the_tensor, add_and_store)))
+ROW = misses_the_tensor, add_and_store
+operators.fix(patch, {"scatter_add_.scatter_add_1": ROW})
+operators.fix(patch, {"scatter_add.scatter_add_1": ROW}, since="5.3.4")

@@ -99,3 +99,34 @@ operators.fix(
         "var_mean.var_mean": GAPS_IF_ALL_REDUCED,
     },
 )
+operators.fix(
+    patch,
+    {
+        "amin.amin": (lambda x, dim: not dim and has_gaps(x), copied(0)),
+        "bucketize.bucketize": FIRST,
+        "conv_transpose1d.conv_transpose1d": BIAS,
+        "digamma_.digamma": FIRST,
+        "index_copy_.index_copy": (
+            lambda x, dim, i, src: any_scattered(x, i, src),
+            copied(0, 2, 3),
+        ),
+        "index_copy_.index_copy_": (lambda x, dim, i, src: any_scattered(i, src), copied(2, 3)),
+        "index_select_backward.index_select_backward": (
+            lambda grad, sizes, dim, index: not index.is_contiguous(),
+            copied(3),
+        ),
+        "lu_unpack.lu_unpack": FIRST_TWO,
+        "max_pool2d_with_indices.max_pool2d_backward": SECOND,
+        "mse_loss_backward.mse_loss_backward": (
+            lambda grad, x, target: any_scattered(grad, x, target),
+            copied(0, 1, 2),
+        ),
+        "replication_pad2d.replication_pad2d": FIRST,
+        "scatter_add.scatter_add_0": (
+            lambda x, dim, index, source: x.ndim == 2 and any_scattered(index, source),
+            copied(2, 3),
+        ),
+        "softmax.softmax": (lambda x: not x.is_contiguous() and is_dense(x), copied(0)),
+    },
+    since="5.3.4",
+)

@@ -36,7 +36,7 @@ def written(*places: int) -> operators.Remedy:
         result = call.run(copies)
         for place, copy in copies.items():
             target = call[place]
-            layout.store(target if target.shape == copy.shape else target.resize_as_(copy), copy)
+            layout.store(target if target.shape == copy.shape else target.resize_(copy.shape), copy)
             result = target if result is copy else result
         return result
 
@@ -75,4 +75,17 @@ operators.fix(
         "uniform.uniform_": (has_gaps, written(0)),
         "zeros.zero_": (has_gaps, zero_each_element),
     },
+)
+operators.fix(
+    patch,
+    {
+        "baddbmm.baddbmm_out": (lambda x, a, b, beta, alpha, out: is_scattered(out), written(5)),
+        "cat.cat_out": (lambda parts, dim, out: is_scattered(out), written(2)),
+        "index_copy_.index_copy_": IN_PLACE,
+        "leaky_relu.leaky_relu_": IN_PLACE,
+        "leaky_relu.leaky_relu_out": (lambda x, slope, out: is_scattered(out), written(2)),
+        "logcumsumexp.logcumsumexp_out": (lambda x, dim, dtype, out: is_scattered(out), written(3)),
+        "scatter_add.scatter_add_0": (lambda x: x.ndim == 2 and is_scattered(x), written(0)),
+    },
+    since="5.3.4",
 )

@@ -3,7 +3,8 @@
 A Triton tile is a power of two wide, and these kernels count the lanes beyond their data.
 `group_norm` takes in channels of the next group, forward and backward: 320 channels in 32 groups
 are enough. `argmin` along the last dimension reads into the next row and writes past its result.
-`vector_norm` of a negative order adds `0 ** ord` for each spare lane, and gives 0.
+`vector_norm` of a negative order adds `0 ** ord` for each spare lane, and gives 0. `batch_norm`
+of more than 2048 samples counts them into its mean.
 
 The patch masks those lanes in the same kernels.
 
@@ -36,6 +37,17 @@ for kernel, power in (
 ):
     patch.edit("flag_gems.ops.vector_norm", power, f"tl.where(mask, {power}, 0.0)", kernel)
 
+patch.edit(
+    "flag_gems.ops.bucketize",
+    "inp_ptr + offsets)",
+    "inp_ptr + offsets, mask=mask)",
+    "bucketize_kernel",
+    optional=True,
+)
+
+STEP = "m_step * n_num_steps + n_step + 1"
+patch.edit("flag_gems.ops.batch_norm", STEP, "cnt + 1", "batch_norm_forward_kernel")
+
 
 def is_ragged(size: int) -> bool:
     return size & (size - 1) != 0
@@ -50,9 +62,15 @@ def has_ragged_rows(x: Any, dim: Any) -> bool:
     return along_last and is_ragged(x.shape[dim]) and x.shape[dim] % 4096 != 0
 
 
+def has_ragged_steps(x: Any, weight: Any, bias: Any, mean: Any, var: Any, training: bool) -> bool:
+    positions = x.shape[2:].numel()
+    return training and len(x) > 2048 and positions > 8 and positions % 8 != 0
+
+
 operators.watch(
     patch,
     {
+        "batch_norm.batch_norm": has_ragged_steps,
         "groupnorm.group_norm": has_ragged_groups,
         "argmin.argmin": has_ragged_rows,
         "vector_norm.vector_norm": lambda x, order: -float("inf") < order < 0,

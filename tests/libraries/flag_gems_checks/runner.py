@@ -9,13 +9,13 @@ CHECKS = Path(__file__).parent
 PATCHES = CHECKS.parents[2] / "patches" / "flag_gems"
 
 
-def run_python(*arguments, disable=(), tree=None):
+def run_python(*arguments, disable=(), tree=None, strict=True):
     """Return the output of Python, which must succeed, with the shim and `tree` on its path."""
     path = [tree, PATCHES, os.environ.get("PYTHONPATH")]
     variables = {
         "PYTHONPATH": os.pathsep.join(str(entry) for entry in path if entry),
         "AUTOPATCH_DISABLE": ",".join(f"flag_gems.{name}" for name in disable),
-        "AUTOPATCH_STRICT": "1",
+        "AUTOPATCH_STRICT": "1" if strict else "0",
     }
     result = subprocess.run(
         [sys.executable, *arguments],

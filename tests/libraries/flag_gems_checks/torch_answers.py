@@ -258,6 +258,16 @@ class TestNan:
         agrees(getattr(torch, name), x, dim=1)
         agrees(getattr(torch, name), x.t().contiguous(), dim=0)
 
+    def test_bounds_and_pairs_keep_a_nan(self):
+        x = numbers(6)
+        x[2] = NAN
+        agrees(torch.clamp, x, -1, 1)
+        agrees(torch.clamp, x, max=1.0)
+        agrees(torch.clamp, x, min=x.flip(0))
+        agrees(torch.maximum, x, x.flip(0))
+        agrees(torch.minimum, x, x.flip(0))
+        agrees(torch.linalg.vector_norm, x, float("inf"))
+
     def test_beta_zero_ignores_the_first_operand(self):
         x, unused = numbers(4, 4), torch.full((4, 4), NAN, device=device)
         agrees(torch.addmm, unused, x, x, beta=0)

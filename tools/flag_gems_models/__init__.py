@@ -1,0 +1,1 @@
+"""FlagGems against torch, on a training step and a generation of small models."""

@@ -113,9 +113,15 @@ def serve(connection: Connection) -> None:
     flag_gems.enable()
     for function in cases.values():
         function()
+    connection.send(list(cases))
+    take_turns(connection, cases)
+
+
+def take_turns(connection: Connection, cases: Cases) -> None:
+    import torch
+
     # Cores differ in speed by more than the guards cost.
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    connection.send(list(cases))
     for name, count in iter(connection.recv, None):
         function = cases[name]
         function()
@@ -127,13 +133,14 @@ def serve(connection: Connection) -> None:
         connection.send((time.perf_counter() - start) / count)
 
 
-def start_worker(disable: str, cache: str) -> Connection:
+def start_worker(disable: str, cache: str, target: Callable[..., None] = serve) -> Connection:
     # The fixed configurations must not reach the user's own tuning database.
     os.environ.update(AUTOPATCH_DISABLE=disable, AUTOPATCH_STRICT="1", FLAGGEMS_CACHE_DIR=cache)
     os.environ.pop("FLAGGEMS_DB_URL", None)
     os.environ["PYTHONHASHSEED"] = "0"  # Collisions in dicts shift a process by a few per cent.
     ours, theirs = multiprocessing.Pipe()
-    multiprocessing.get_context("spawn").Process(target=serve, args=(theirs,), daemon=True).start()
+    context = multiprocessing.get_context("spawn")
+    context.Process(target=target, args=(theirs,), daemon=True).start()
     theirs.close()
     return ours
 

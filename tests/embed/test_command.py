@@ -94,11 +94,11 @@ def test_symbolic_link_is_followed(target):
     assert IMAGE in Path(target).read_bytes()
 
 
-@pytest.mark.parametrize("output", ["new.o", "out.o"])
-def test_mode_is_0666_less_the_umask(output):
+@pytest.mark.parametrize("output, mode", [("new.o", 0o640), ("out.o", 0o700)])
+def test_new_output_follows_the_umask_and_a_replaced_one_keeps_its_mode(output, mode):
     Path("out.o").chmod(0o700)
     assert in_child(*arguments(output_obj=output), umask=0o027).returncode == 0
-    assert Path(output).stat().st_mode & 0o777 == 0o640
+    assert Path(output).stat().st_mode & 0o777 == mode
 
 
 def test_output_may_be_the_input():

@@ -160,7 +160,8 @@ class Meter(Journal):
         if not run:
             self._adopt_assignments(module, before)
         if activity == (len(self.steps), len(self.patch._hooks)) and not self.patch._edits:
-            self.cannot_watch("it makes no change through `patch`")
+            why = "it makes no change through `patch`"
+            tally.tell("unwatched", self.id, why=why, is_idle=True)
         while self._others and not self.fixes:
             self.steps.remove(undo := self._others.pop())
             undo()

@@ -51,10 +51,11 @@ def _row(patch_id: str, events: list[Row], counts: list[int]) -> Row | None:
     triggered = sum(counts[counter] for counter in counters)
     meetings = [each for each in told("met") if each["counter"] in counters]
     has_guard = bool(told("guarded")) or any(each["has_guard"] for each in watches)
-    # A watch stands for whatever else the patch changes.
-    doubts = told("unknown") + (
-        [] if any(not each.get("is_partial") for each in watches) else told("unwatched")
-    )
+    # A watch stands for whatever else the patch changes. A patch that has changed something
+    # elsewhere may have a hook with nothing to do on this release.
+    unwatched = [each for each in told("unwatched") if not (has_guard and each.get("is_idle"))]
+    is_watched = any(not each.get("is_partial") for each in watches)
+    doubts = told("unknown") + ([] if is_watched else unwatched)
     calls = max(counts[CALL], counts[WATCHED_CALL], triggered)
     if triggered:
         level, detail = "triggered", f"{triggered} of {calls} calls met the bug"

@@ -146,7 +146,7 @@ def test_every_process_counts_and_reports_merge(toy):
 
 def test_ctrl_c_still_gives_a_report(toy):
     toy.patch(body=GUARDED)
-    code = "import time, toylib; print(toylib.scale(-1), flush=True); time.sleep(600)"
+    code = "import time, toylib; print(toylib.scale(-1), flush=True); time.sleep(90)"
     with subprocess.Popen(
         [toy.python, "-m", "autopatch", "impact", "--", toy.python, "-c", code],
         env=toy.environment(),

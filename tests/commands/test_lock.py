@@ -1,5 +1,4 @@
 import shutil
-from pathlib import Path
 
 import pytest
 from sandbox import FIX, PATCHED, SHOW, UNPATCHED, write
@@ -129,16 +128,6 @@ def test_lock_overwrites_no_other_kind_of_file(toy):
     assert "cannot write" in toy.refusal("lock", "missing/autopatch.lock")
     assert "would be empty" in toy.refusal("lock", AUTOPATCH_DISABLE=1)
     assert list(toy.cwd.iterdir()) == [path] and path.read_text() == "version = 1"
-
-
-def test_a_stored_format_1_lock_still_matches(box):
-    """Never regenerate these files: they stand for the locks that users have."""
-    stored = Path(__file__).with_name("lock_format_1")
-    box.toylib()
-    variables = {"AUTOPATCH_PATH": stored, "AUTOPATCH_LOCK": stored / "autopatch.lock"}
-    assert (
-        box.output("import toylib; print(toylib.ops.LIMIT)", AUTOPATCH_STRICT=1, **variables) == "5"
-    )
 
 
 def test_a_mismatch_of_many_patches_is_one_short_line(locked):

@@ -7,6 +7,8 @@ import json
 import os
 from typing import Any
 
+from autopatch import write_atomically
+
 from .environments import HERE, ROOT
 
 # By environment and patch name: off, verdict, selected, perhaps probe and detail, and the hashes of
@@ -34,9 +36,7 @@ def save(library: str, environment: str, rows: dict[str, dict[str, Any]]) -> Non
                 for name, seen in results.items()
             }
         )
-        partial = HERE / f"results/.{library}.partial"
-        partial.write_text(text, encoding="utf-8")
-        partial.replace(HERE / f"results/{library}.json")
+        write_atomically(HERE / f"results/{library}.json", text.encode())
     finally:
         os.close(folder)
 

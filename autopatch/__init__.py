@@ -90,6 +90,8 @@ def _start() -> None:
         _bootstrap._init_module_attrs = _notice
         if "AUTOPATCH_IMPACT" in os.environ:
             _load("_impact.meter")
+        if "AUTOPATCH_TRIAL" in os.environ:
+            _load("_authoring.search.child")
         _scan()
 
 

@@ -43,6 +43,16 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
         _count_impact(early_config)
 
 
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """The tests that a patch keeps as its reproducer are upstream's, and are for `verify`."""
+    is_stored = collection_path.name == "reproduce_files"
+    return (is_stored and collection_path.with_name("patch.py").exists()) or None
+
+
+if not hasattr(pytest, "Stash"):
+    del pytest_ignore_collect  # Before version 7, pytest refuses a hook with that parameter.
+
+
 def _count_impact(config: pytest.Config) -> None:
     """xdist's workers and the tests' children inherit the variable, and count there too."""
     import tempfile

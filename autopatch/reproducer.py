@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 
 def run(find_fault: Callable[[], object]) -> None:
@@ -19,7 +19,9 @@ def run(find_fault: Callable[[], object]) -> None:
         sys.exit(1)
 
 
-def run_tests(folder: str | os.PathLike[str], ids: list[str]) -> None:
+def run_tests(
+    folder: str | os.PathLike[str], ids: list[str], forbidden_warnings: Collection[str] = ()
+) -> None:
     """Like `run`, for tests in a folder, as `autopatch backport` writes them. It needs pytest."""
 
     def find_fault() -> str | None:
@@ -31,6 +33,7 @@ def run_tests(folder: str | os.PathLike[str], ids: list[str]) -> None:
             os.fspath(folder),
             files,
             [n for n in ids if "::" in n],
+            forbidden_warnings,
             0,
             lambda end: ends.update({end["id"]: end}),
         )
@@ -43,5 +46,36 @@ def run_tests(folder: str | os.PathLike[str], ids: list[str]) -> None:
                 f"the tests did not run: {[end.get('message') for end in ends.values()]}"
             )
         return None
+
+    run(find_fault)
+
+
+def run_command(folder: str | os.PathLike[str], command: list[str], fails_with: int) -> None:
+    """Like `run`, for a command that `autopatch fix` kept. It runs in a copy of the folder."""
+
+    def find_fault() -> str | None:
+        import shutil
+        import subprocess
+        import sysconfig
+        import tempfile
+
+        paths = [sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)]
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as copy:
+            if os.path.isdir(folder):
+                shutil.copytree(folder, copy, dirs_exist_ok=True)
+            if os.path.isfile(program := os.path.join(copy, command[0])):
+                os.chmod(program, 0o755)  # A wheel does not keep a script executable.
+            done = subprocess.run(
+                [sys.executable if command[0] == "python" else command[0], *command[1:]],
+                cwd=copy,
+                env=os.environ | {"PATH": os.pathsep.join(paths)},
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                check=False,
+            )
+        last_line = done.stdout.decode(errors="replace").strip().rpartition("\n")[2]
+        if done.returncode not in (0, fails_with):
+            raise RuntimeError(f"it exits with status {done.returncode}: {last_line}")
+        return last_line or f"exit status {fails_with}" if done.returncode else None
 
     run(find_fault)

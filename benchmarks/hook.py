@@ -204,24 +204,25 @@ def call(scratch: Path, wheel: str) -> None:
 
 
 def catalogue(scratch: Path, wheel: str) -> None:
-    """CPU time, since most of it is the kernel's, for opening files. Nothing is cached."""
+    """CPU time, since most of it is the kernel's. A file's style must not decide its cost."""
     venv = Venv(scratch, [wheel])
     (venv.site / "library.py").touch()
     (venv.site / "library-0.5.dist-info").mkdir()
     code = "import time; t = time.process_time(); import library; print(time.process_time() - t)"
-    seconds = []
-    for count in (1, UNSELECTED + 1):
+
+    def milliseconds(count: int, text: str) -> float:
         for index in range(count):
             folder = venv.site / f"autopatch.d/pack/library/patch{index}"
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / "patch.py").write_text(TOY_PATCH.replace(">=1", f">=1.{index}") + "1 / 0")
-        seconds.append(min(float(venv.run(code).stdout) for _ in range(21)))
-    extra = (seconds[1] - seconds[0]) * 1e3
-    print(
-        f"{UNSELECTED} patches that are not selected: {extra:+.1f} ms,"
-        f" {seconds[1] / seconds[0]:.1f} times one"
-    )
-    budget("ms for patches that are not selected", extra, 25)
+            (folder / "patch.py").write_text(text.replace(">=1", f">=1.{index}") + "1 / 0")
+        return 1e3 * min(float(venv.run(code).stdout) for _ in range(21))
+
+    one = milliseconds(1, TOY_PATCH)
+    spread = TOY_PATCH.replace("Patch(", "Patch(  # why\n    ").replace('"', "'")
+    for style, text in ("on one line", TOY_PATCH), ("over two lines, with a comment", spread):
+        extra = milliseconds(UNSELECTED + 1, text) - one
+        print(f"{UNSELECTED} patches that are not selected, {style}: {extra:+.1f} ms")
+        budget("ms for patches that are not selected", extra, 25)
 
 
 def library_import(scratch: Path, wheel: str, library: str) -> None:
@@ -238,7 +239,7 @@ def library_import(scratch: Path, wheel: str, library: str) -> None:
         f"{LIBRARIES[library][0]}, {selected} patches: {extra / 1e6:+.1f} M of"
         f" {bare / 1e6:.0f} M, {extra / bare:+.2%}"
     )
-    budget(code, extra / bare, 0.03)
+    budget(code, extra / bare, 0.02)
 
 
 def main() -> int:

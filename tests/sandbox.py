@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import textwrap
+import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -73,6 +74,8 @@ class Sandbox:
         self.catalogue = self.site / "autopatch.d/toys"
         self.cwd = folder / "cwd"
         self.cwd.mkdir(parents=True)
+        # With these, pip knows only the wheels of `release`.
+        self.index = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": folder / "index"}
         base = Path(os.path.realpath(sys.executable))
         write(
             self.venv / "pyvenv.cfg", f"home = {base.parent}\ninclude-system-site-packages = false"
@@ -100,6 +103,24 @@ class Sandbox:
         modules = {"__init__": "from .ops import scale", "ops": OPS} | modules
         files = {f"toylib/{name}.py": text for name, text in modules.items()}
         self.library("toylib", version, files, into=into, distribution=distribution)
+
+    def release(self, version, **modules):
+        """A wheel of another release of toylib."""
+        path = self.folder / f"index/toylib-{version}-py3-none-any.whl"
+        path.parent.mkdir(exist_ok=True)
+        modules = {"__init__": "from .ops import scale", "ops": OPS} | modules
+        about = {
+            "METADATA": f"Metadata-Version: 2.1\nName: toylib\nVersion: {version}\n",
+            "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+            "RECORD": "",
+            "licenses/LICENSE": "Upstream's licence.",
+        }
+        with zipfile.ZipFile(path, "w") as wheel:
+            for name, text in modules.items():
+                wheel.writestr(f"toylib/{name}.py", textwrap.dedent(text))
+            for name, text in about.items():
+                wheel.writestr(f"toylib-{version}.dist-info/{name}", text)
+        return path
 
     def patch(self, patch_id="toylib.fix", body=FIX, *, into=None, reproducer=REPRODUCER, **fields):
         folder = (into or self.catalogue).joinpath(*patch_id.split("."))

@@ -120,9 +120,58 @@ def test_a_teams_diffs_reach_a_second_checkout_by_uv_sync(dist, tmp_path, flags)
     stored.write_text(stored.read_text().replace('"#"', '"%"'))
     commit()
     assert teammate_sees() == "%"
-    shutil.rmtree(stored.parent)
+    uv("sync", cwd=ours)
+    uv("run", "autopatch", "remove", "iniconfig.fix", cwd=ours)
+    assert uv("run", "python", "-c", SHOW, cwd=ours).strip() == "#;"
     commit()
     assert teammate_sees() == "#;"
+
+    uv("run", "autopatch", "add", "../fix.diff", cwd=ours)
+    (ours / "patches/autopatch.toml").touch()  # The deleted patch is not the newest file.
+    uv("sync", cwd=ours)
+    uv("sync", cwd=ours)
+    shutil.rmtree(stored.parent)
+    assert uv("run", "python", "-c", SHOW, cwd=ours).strip() == "#;"
+
+
+def test_a_later_wheel_of_the_folder_replaces_the_earlier_and_neither_is_silent(dist, tmp_path):
+    def build():
+        run(
+            sys.executable,
+            "-m",
+            "hatchling",
+            "build",
+            "-t",
+            "wheel",
+            "-d",
+            "../../wheels",
+            cwd=folder,
+        )
+        venv.pip("install", "--upgrade", "--no-index", "--find-links", "wheels", "acme-patches")
+
+    def complaint():
+        done = subprocess.run([venv.python, "-c", SHOW], capture_output=True, text=True)
+        return done.returncode, done.stderr.splitlines()[-1]
+
+    folder, venv = tmp_path / "acme/patches", Venv(tmp_path, "pip")
+    venv.pip("install", next(dist.glob("*.whl")), "iniconfig==2.0.0")
+    (tmp_path / "fix.diff").write_text(comment_diff("#"))
+    venv.output("-m", "autopatch", "init", folder)
+    venv.output("-m", "autopatch", "add", "fix.diff", "--into", folder)
+    build()
+    assert venv.output("-c", SHOW) == "#\n"
+    stored = folder / "iniconfig/fix/fix.diff"
+    stored.write_text(stored.read_text().replace('"#"', '"%"'))
+    build()
+    assert venv.output("-c", SHOW) == "%\n"
+
+    venv.pip("uninstall", "autopatch")
+    assert complaint()[0] == 1 and "autopatch is not installed" in complaint()[1]
+    assert run(venv.python, "-c", SHOW, cwd=tmp_path, AUTOPATCH_DISABLE="1") == "#;\n"
+    venv.pip("install", next(dist.glob("*.whl")), "--editable", folder)
+    assert venv.output("-c", SHOW) == "%\n"
+    folder.rename(tmp_path / "moved")
+    assert complaint()[0] == 1 and "is gone" in complaint()[1]
 
 
 def test_a_catalogue_installs_as_a_copy_and_outlives_its_checkout(dist, tmp_path):

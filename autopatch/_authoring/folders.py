@@ -19,6 +19,7 @@ from .._catalogue import entries
 from .._catalogue.patch_files import REPRODUCER_FILES
 from .._edit.source import UNPARSABLE, compile_quietly
 from .._select.settings import TEAM_FILE
+from . import project
 from .target import Target
 
 DIFF_FILE = "fix.diff"
@@ -33,14 +34,20 @@ from autopatch.reproducer import run_tests
 TESTS = {tests!a}
 
 if __name__ == "__main__":
-    run_tests(Path(__file__).with_name("{folder}"), TESTS)
+    run_tests(Path(__file__).with_name("{folder}"), TESTS{warnings})
 '''
 
 
-def catalogue(given: str | None) -> Path:
-    """By default the project's own, where it has exactly one."""
-    if given:
-        return Path(given)
+def catalogue(given: str | None, default: str | None = None) -> Path:
+    """By default the project's own, where it has exactly one, or else a new `default`."""
+    if found := Path(given) if given else only_catalogue():
+        return found
+    if default and not os.path.lexists(default):
+        return Path(default)
+    raise UsageError("name a folder with --into, or make one with `autopatch init patches`")
+
+
+def only_catalogue() -> Path | None:
     markers = [*Path().glob(TEAM_FILE), *Path().glob(f"*/{TEAM_FILE}")]
     nearby = [marker.parent for marker in markers if not marker.parent.name.startswith(".")]
     in_force = [
@@ -49,9 +56,16 @@ def catalogue(given: str | None) -> Path:
     found = {folder.resolve(): folder for folder in nearby or in_force}
     if len(found) > 1:
         raise UsageError(f"choose with --into among {', '.join(map(str, found.values()))}")
-    if not found:
-        raise UsageError("name a folder with --into, or make one with `autopatch init patches`")
-    return found.popitem()[1]
+    return next(iter(found.values()), None)
+
+
+def initialize(folder: Path) -> None:
+    """Make the folder an installable project. Files that it has already are kept."""
+    files = project.files_for(folder)
+    try:
+        add_files(folder, {name: files[name] for name in files if not (folder / name).exists()})
+    except OSError as error:
+        raise UsageError(f"cannot create {folder}: {error.strerror}") from None
 
 
 def checked_name(name: str) -> str:
@@ -104,8 +118,11 @@ def reproducer_files(script: str | None) -> dict[str, str]:
     return {"reproduce.py": text}
 
 
-def tests_reproducer(files: dict[str, str], tests: list[str]) -> dict[str, str]:
-    script = _TESTS_REPRODUCER.format(tests=tests, folder=REPRODUCER_FILES)
+def tests_reproducer(
+    files: dict[str, str], tests: list[str], warnings: tuple[str, ...] = ()
+) -> dict[str, str]:
+    more = f", forbidden_warnings={list(warnings)!a}" if warnings else ""
+    script = _TESTS_REPRODUCER.format(tests=tests, folder=REPRODUCER_FILES, warnings=more)
     return {"reproduce.py": script} | {f"{REPRODUCER_FILES}/{k}": v for k, v in files.items()}
 
 
@@ -149,7 +166,11 @@ def advice(catalogue_folder: Path) -> str | None:
     """What is still to do before this environment uses the folder."""
     if disk.identity(str(catalogue_folder)) in map(disk.identity, entries.sources()):
         return None
-    path = shlex.quote(str(catalogue_folder.resolve()))
+    path = shlex.quote(
+        str(catalogue_folder) if catalogue_folder.is_absolute() else f"./{catalogue_folder}"
+    )
+    if any(project.is_installed_as(catalogue_folder, each) for each in entries.sources()):
+        return f"It takes effect after `uv sync`, or `pip install {path}`."
     if (catalogue_folder / "pyproject.toml").exists():
-        return f"It takes effect once that folder is installed: `uv sync`, or `pip install {path}`."
-    return f"To use it: export AUTOPATCH_PATH={path}"
+        return f"To put the folder in force, run `uv add {path}` or `pip install -e {path}`, once."
+    return f"To use it: export AUTOPATCH_PATH={shlex.quote(str(catalogue_folder.resolve()))}"

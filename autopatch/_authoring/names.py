@@ -16,7 +16,7 @@ from .._edit.source import DEFINITIONS, UNPARSABLE, Draft, Source, module_of, st
 from .references import Reference, assigned_by, imported_names, references_in
 
 _MOST_HOPS = 12  # of re-exports and base classes
-_BUILT_IN_ATTRIBUTES = {name for each in vars(builtins).values() for name in dir(each)}
+BUILT_IN_ATTRIBUTES = {name for each in vars(builtins).values() for name in dir(each)}
 
 
 class Missing(NamedTuple):
@@ -73,7 +73,7 @@ def _defined_in(source: Source | None) -> set[str]:
     return {*found, *(name for node in classes for name in bindings_of(node, "x/x.py"))}
 
 
-@functools.lru_cache(1024)
+@functools.lru_cache(8192)
 def bindings_of(scope: Any, file: str) -> dict[str, Any]:
     """Each name of a module or a class, with its definition or the dotted name that it imports."""
     found: dict[str, Any] = {}
@@ -108,6 +108,9 @@ class Library:
 
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
+        self.resolve = functools.cache(self._resolve)
+        self.defines = functools.cache(self._defines)
+        self.files_defining = functools.cache(self._files_defining)
 
     def text(self, name: str) -> str:
         try:
@@ -135,6 +138,10 @@ class Library:
             and any(word in text and re.search(rf"\b{re.escape(word)}\b", text) for word in words)
         ]
 
+    def _files_defining(self, function: str) -> list[str]:
+        opening = f"def {function}("
+        return [name for name, text in self.texts.items() if opening in text and name[-3:] == ".py"]
+
     def missing(self, file: str, reference: Reference) -> Missing | None:
         path, owner, keyword = reference
         if keyword:
@@ -151,7 +158,7 @@ class Library:
                 if lacking and not self._is_asked_for(file, lacking)
                 else None
             )
-        if path in _BUILT_IN_ATTRIBUTES or self.member(owner, path) or self._defines(file, path):
+        if path in BUILT_IN_ATTRIBUTES or self.member(owner, path) or self.defines(file, path):
             return None
         bases = None if owner == "?" else self._foreign_bases(owner)
         packages = bases
@@ -186,7 +193,7 @@ class Library:
             return True
         return any(word in text and pattern.search(text) for text in self.texts.values())
 
-    def resolve(self, path: str, hops: int = 0) -> tuple[str | None, Any, str]:
+    def _resolve(self, path: str, hops: int = 0) -> tuple[str | None, Any, str]:
         """The part of a dotted name that is missing, or else its definition and file."""
         module, *rest = path.split(".")
         if module != self.draft.library or hops > _MOST_HOPS:
@@ -216,7 +223,7 @@ class Library:
         if is_compiled or part.startswith("__"):
             return None, None, ""
         if "__getattr__" in found or MAKES_GLOBALS.search(text) or f"global {part}" in text:
-            return None if self._defines(file or "", part) else f"{module}.{part}", None, ""
+            return None if self.defines(file or "", part) else f"{module}.{part}", None, ""
         for star in stars:
             if not (answer := self.resolve(f"{star}.{part}", hops + 1))[0]:
                 return answer

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from .._base import disk
 from .._base.versions import normalize
@@ -18,7 +21,9 @@ build-backend = "hatchling.build"
 
 [project]
 name = "{name}"
-version = "1"
+dynamic = ["version"]
+
+[tool.hatch.metadata.hooks.custom]
 
 [tool.hatch.build.targets.wheel]
 bypass-selection = true
@@ -29,33 +34,8 @@ hooks.custom = {{}}
 cache-keys = [{{ file = "**/*[!c]" }}, {{ git = {{ commit = true }} }}]
 """
 
-_BUILD_HOOK = '''\
-"""Puts this folder where autopatch looks: a copy in a wheel, a link in an editable install."""
-
-import os
-import tempfile
-from pathlib import Path
-
-from hatchling.builders.hooks.plugin.interface import BuildHookInterface
-
-NOT_PATCHES = {"pyproject.toml", "hatch_build.py", "PKG-INFO", "dist", "build"}
-
-
-class PlacePatches(BuildHookInterface):
-    def initialize(self, version, build_data):
-        root, place = Path(self.root).resolve(), f"autopatch.d/{self.metadata.name}"
-        if version == "editable":
-            self.scratch = tempfile.TemporaryDirectory()
-            link = Path(self.scratch.name, "link")
-            link.write_bytes(os.fsencode(root))
-            build_data["force_include_editable"] = {str(link): f"{place}.link"}
-            return
-        for path in root.rglob("*"):
-            parts = path.relative_to(root).parts
-            is_hidden = any(part[0] == "." or part == "__pycache__" for part in parts)
-            if path.is_file() and not is_hidden and parts[0] not in NOT_PATCHES:
-                build_data["force_include"][str(path)] = "/".join([place, *parts])
-'''
+_BUILD_FILES = ("hatch_build.py", "without_autopatch.py")
+_VERSION_HOOK = "[tool.hatch.metadata.hooks.custom]\n"
 
 _SETTINGS = """\
 # These travel with the patches. A name is an id, a library, a glob or a kind.
@@ -75,9 +55,12 @@ def files_for(folder: Path) -> dict[str, str]:
     words = re.findall(r"[a-z0-9]+", " ".join(folder.resolve().parts[-2:]).lower())
     return {
         "pyproject.toml": _PYPROJECT.format(name="-".join(words) or "team-patches"),
-        "hatch_build.py": _BUILD_HOOK,
+        **{
+            name: Path(__file__).with_name("shipped").joinpath(name).read_text("utf-8")
+            for name in _BUILD_FILES
+        },
         TEAM_FILE: _SETTINGS,
-        ".gitignore": "__pycache__/\n",
+        ".gitignore": "__pycache__/\n/dist/\n",
     }
 
 
@@ -90,3 +73,45 @@ def is_installed_as(catalogue: Path, source: str) -> bool:
         r"""(?m)^name *= *["'](.+?)["']""", disk.decode(project.read_bytes())
     )
     return Path(source).parts[-2:] == ("autopatch.d", name and normalize(name[1]))
+
+
+def renewed_files(folder: Path) -> dict[str, str]:
+    """The build files for a folder that an earlier `init` made. Empty for any other folder."""
+    hook, project = folder / "hatch_build.py", folder / "pyproject.toml"
+    if not (hook.is_file() and project.is_file() and b"class PlacePatches" in hook.read_bytes()):
+        return {}
+    text = disk.decode(project.read_bytes()).replace("\r\n", "\n")
+    # A team that has set a version of its own keeps it.
+    text, count = re.subn(r'(?m)^version = "1"$', 'dynamic = ["version"]', text)
+    files = {name: files_for(folder)[name] for name in _BUILD_FILES}
+    return files | {"pyproject.toml": text + f"\n{_VERSION_HOOK}" * count}
+
+
+def note_change(folder: Path) -> None:
+    """A folder with the build files of autopatch 0.1 has nothing else to tell uv of a deletion."""
+    if (folder / "pyproject.toml").is_file():
+        (folder / "pyproject.toml").touch()
+
+
+def stale_copies(sources: list[str]) -> list[str]:
+    """A note for each installed copy whose folder has other patches by now."""
+    notes = []
+    for copy in (Path(each) for each in sources if Path(each).parent.name == "autopatch.d"):
+        for record in copy.parent.parent.glob(f"{copy.name.replace('-', '_')}-*/direct_url.json"):
+            url = urlsplit(json.loads(record.read_bytes())["url"])
+            origin = Path(url2pathname(url.path))
+            if (
+                url.scheme == "file"
+                and origin.is_dir()
+                and _patches_in(origin) != _patches_in(copy)
+            ):
+                notes.append(
+                    f"The installed copy of {origin} is out of date. Run `uv sync"
+                    f" --reinstall-package {copy.name}`, or `pip install` the folder again"
+                )
+    return notes
+
+
+def _patches_in(folder: Path) -> dict[Path, bytes]:
+    paths = [*folder.glob("*/*/patch.py"), *folder.glob("*/*/*.diff"), *folder.glob(TEAM_FILE)]
+    return {path.relative_to(folder): path.read_bytes() for path in paths}

@@ -16,6 +16,7 @@ from .._select.record import Reason, Record
 from .._select.selection import Selection
 from .._select.settings import Settings
 from . import project
+from .names import missing_names
 from .target import Target
 
 Refusal = tuple[Reason, str]
@@ -24,13 +25,15 @@ Refusal = tuple[Reason, str]
 class Stack:
     """`catalogue` counts as installed, and takes the place of an installed copy of it."""
 
-    def __init__(self, target: Target, catalogue: Path | None) -> None:
+    def __init__(self, target: Target, catalogue: Path | None, with_disabled: bool = False) -> None:
         self.target = target
         sources = Settings().sources
         if catalogue:
             sources = [each for each in sources if not project.is_installed_as(catalogue, each)]
             sources.append(disk.absolute(catalogue))
-        self.selection = Selection(target.library, target.copy, Settings(sources))
+        settings = Settings(sources)
+        settings.disable = [] if with_disabled else settings.disable
+        self.selection = Selection(target.library, target.copy, settings)
         for record in self.selection.records:
             if record.reason is reasons.NOT_LOCKED:
                 _read_without_running(record)
@@ -84,6 +87,25 @@ class Stack:
             if refusal and refusal[0] is not reasons.CONTAINED and each in applying
         }
 
+    def broken_without(self, going: list[Record]) -> dict[Record, str]:
+        """The team's patches that apply today, and would fail or lack a name without these."""
+
+        def troubles(records: list[Record]) -> dict[Record, str]:
+            found: dict[Record, str] = {}
+            below = self.target.draft()
+            for record in (each for each in records if not each.entry.is_built_in):
+                if refusal := plans.draft_patch(record, draft := below.next(), compiles=False):
+                    found |= {record: refusal[1]} if refusal[0] is not reasons.CONTAINED else {}
+                    continue
+                if lacking := [each for each in missing_names(draft) if each.certain]:
+                    found[record] = str(lacking[0])
+                below = draft.next()
+            return found
+
+        today = troubles(self.records)
+        after = troubles([each for each in self.records if each not in going])
+        return {record: why for record, why in after.items() if record not in today}
+
 
 def diffs_of(record: Record) -> list[DiffFile]:
     return [e for e in (record.patch._edits if record.patch else ()) if isinstance(e, DiffFile)]
@@ -92,8 +114,10 @@ def diffs_of(record: Record) -> list[DiffFile]:
 def _read_without_running(record: Record) -> None:
     """A lock forbids running a file that it does not cover, but a new diff may build on it."""
     patch = Patch(kind="wrong-result", affects="")
+    if not (diffs := described.diffs(record.entry.text)):
+        return
     with contextlib.suppress(OSError, ValueError):  # It would not be in force either.
-        for name, order in described.diffs(record.entry.text):
+        for name, order in diffs:
             patch.diff(name, order=order)
             patch_files.read_diff(record.entry, patch._edits[-1])  # type: ignore[arg-type]
         record.patch = patch

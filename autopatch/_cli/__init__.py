@@ -16,10 +16,13 @@ COMMANDS = {
     "lock": "write the set of patches for this environment, or compare with it",
     "impact": "run a command, and say which bugs it met",
     "init": "make a folder for your team's patches",
+    "fix": "find the fix of a failing command in another release, and keep it as a patch",
     "add": "keep a diff of a library as a patch",
     "edit": "edit a copy of a module, and keep the difference as a patch",
     "new": "start a patch in Python, with a reproducer",
     "backport": "prove upstream's later fixes on the installed release, and keep them",
+    "upgrade": "what becomes of your patches on another release; refresh and delete them",
+    "remove": "delete a patch of your folder",
     "completion": "the code for your shell's completion",
     "embed-cubin": "embed a cubin or PTX image in an object file",
     "pack": "build a module pack from a library's fatbins and ZLUDA's cache",
@@ -32,7 +35,9 @@ _ABOUT_THIS_ENVIRONMENT = (
     "lock",
     "add",
     "edit",
+    "fix",
     "backport",
+    "upgrade",
     "impact",
 )
 

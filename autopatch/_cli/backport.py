@@ -4,25 +4,34 @@ from __future__ import annotations
 
 import argparse
 import collections
-import os
-import signal
+import contextlib
+import math
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from .._authoring import folders, target
+from .._authoring.backport import choosing, dependencies
 from .._authoring.backport.bench import Bench
 from .._authoring.backport.clone import Clone, Commit
+from .._authoring.backport.course import Course, Judged, reverted_by
 from .._authoring.backport.history import History
-from .._authoring.backport.judging import VERDICTS, Judge, Judgement
+from .._authoring.backport.judging import APPLIES, VERDICTS, Judge
 from .._authoring.backport.memory import Memory
+from .._authoring.backport.proof import PROVED, UNPROVED
 from .._authoring.backport.writing import Writer
+from .._authoring.search.trials import Trials
 from .._base.report import UsageError
 from .._inspect.survey import hook_is_active
 from . import terminal
-from .common import print_json, stdout_reserved
+from .common import (
+    end_like_ctrl_c,
+    leave_the_working_directory_out,
+    print_json,
+    spare_the_syntax_trees,
+    stdout_reserved,
+)
 from .parser import Parser, add_jobs, positive
 
 _MOST_JOBS = 8
@@ -36,11 +45,18 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     add = parser.add_argument
     add("library", metavar="LIBRARY", help="its import name")
-    add("commits", nargs="*", metavar="COMMIT", help="default: the later ones that look like fixes")
+    add(
+        "commits",
+        nargs="*",
+        metavar="COMMIT",
+        help="default: later fixes, and small changes that add a test",
+    )
     add("--repo", required=True, metavar="CLONE", help="a full clone, which may be bare")
     add("--since", metavar="REF", help="the installed release (default: its tag)")
-    add("--until", metavar="REF", help="the last commit to take (default: HEAD)")
+    add("--until", metavar="REF", help="the last commit to take (default: the newest)")
     add("--all", action="store_true", help="take every commit that touches the package")
+    add("--list", action="store_true", help="only say which commits apply; it runs no test")
+    add("--max-minutes", type=positive, default=math.inf, metavar="N", help="stop after this long")
     add("--into", type=Path, metavar="DIR", help="write the proved commits as patches")
     add("--take-unproved", action="store_true", help="also write named commits that are unproved")
     add("--fresh", action="store_true", help="judge again what was judged before")
@@ -58,6 +74,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     options: argparse.Namespace = parser.parse_intermixed_args(argv)
     if options.take_unproved and not (options.commits and options.into):
         parser.error("--take-unproved needs --into, and commits that are named")
+    if options.list and options.into:
+        parser.error("--list writes nothing, so it takes no --into")
     return options
 
 
@@ -65,117 +83,136 @@ def main(argv: list[str]) -> int:
     options = _parse(argv)
     if not hook_is_active() or sys.flags.ignore_environment:
         raise UsageError("no diff can be tried while autopatch is off, or under -I or -E")
-    if sys.path[0] in ("", os.getcwd()):
-        del sys.path[
-            0
-        ]  # Run in the clone, `python -m` would find its package, not the installed one.
-    library = target.installed(options.library)
-    if library is None:
-        raise UsageError(f"{options.library} is not installed here; give its import name")
-    history = History(Clone(options.repo), library, options.since, options.until)
-    commits = history.choose(options.commits, options.all)
-    bench = Bench(library, options.timeout)
-    with stdout_reserved():
-        judge = Judge(history, bench, options.area_seconds)
-    judge.area.check_dependencies()
-    print(f"{library} is {history.since}. Commits to judge: {len(commits)}", file=sys.stderr)
-
-    # A scheduler's SIGTERM must not leave tests running in sessions of their own.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    judged, seconds = _judge_all(judge, commits, options)
-    written = _write(history, bench, judged, options) if options.into else {}
-    rows = [
-        _row(commit, judged[commit], written.get(commit), seconds.get(commit)) for commit in commits
-    ]
+    leave_the_working_directory_out()
+    end_like_ctrl_c()
+    spare_the_syntax_trees()
+    judged: dict[Commit, Judged] = {}
+    with contextlib.closing(Trials(options.max_minutes)) as trials:
+        history = History(
+            Clone(options.repo), target.named(options.library), options.since, options.until
+        )
+        chances = choosing.choose(history, options.commits, options.all)
+        with stdout_reserved():
+            judge = Judge(history, options.area_seconds)
+        results = (
+            _listed(judge, [*chances]) if options.list else _tried(judge, trials, chances, options)
+        )
+        print(f"{history.target} is {history.since}. Commits: {len(chances)}", file=sys.stderr)
+        is_interrupted = _show_progress(results, judged, len(chances), options)
+    judged = {commit: judged[commit] for commit in chances if commit in judged}
+    written = _write(history, judged, options) if options.into else {}
+    rows = [_row(commit, each, written.get(commit)) for commit, each in judged.items()]
+    left = len(chances) - len(judged)
     if options.json:
-        print_json(library=library.library, version=library.version, commits=rows)
+        library = history.target
+        print_json(library=library.library, version=library.version, commits=rows, not_judged=left)
     else:
-        _print_table(rows, options.into)
-    return 0
+        _print_table(rows, left, options)
+    return 130 if is_interrupted else 0
 
 
-def _judge_all(
-    judge: Judge, commits: list[Commit], options: argparse.Namespace
-) -> tuple[dict[Commit, Judgement], dict[Commit, float]]:
-    memory = Memory(judge.history, options.timeout, options.area_seconds)
-    judged, seconds = {}, {}
+def _listed(judge: Judge, commits: list[Commit]) -> Iterator[tuple[Commit, Judged]]:
+    for commit in commits:
+        revert = judge.lineage.declared_revert(commit)
+        yield commit, Judged(reverted_by(revert) if revert else judge.place(commit).judgement)
 
-    def judge_once(commit: Commit) -> Judgement:
-        if not options.fresh and (earlier := memory.recall(commit.hash)):
-            return earlier
-        start = time.monotonic()
-        judgement = judge.judge(commit)
-        seconds[commit] = round(time.monotonic() - start, 1)
-        memory.keep(commit.hash, judgement)
-        return judgement
 
+def _tried(
+    judge: Judge, trials: Trials, chances: dict[Commit, float], options: argparse.Namespace
+) -> Iterator[tuple[Commit, Judged]]:
+    history = judge.history
+    paths = history.clone.paths(commit.hash for commit in chances).values()
+    if advice := dependencies.advice(history, [path for each in paths for path in each]):
+        print(advice, file=sys.stderr)
+    memory = Memory(history, options.timeout, options.area_seconds, judge.built_in)
+    course = Course(judge, memory, trials, options.timeout)
+    course.is_fresh, course.reserves_time = options.fresh, bool(options.into)
+    return course.results(sorted(chances, key=lambda each: -chances[each]), options.jobs)
+
+
+def _show_progress(
+    results: Iterator[tuple[Commit, Judged]],
+    judged: dict[Commit, Judged],
+    total: int,
+    options: argparse.Namespace,
+) -> bool:
+    """Fills `judged`. The result is whether the user has stopped it."""
     stream = sys.stderr if options.json else sys.stdout
-    progress = terminal.Progress(len(commits), "commit", stream)
-    pool = ThreadPoolExecutor(options.jobs)
-    try:
-        futures = {pool.submit(judge_once, commit): commit for commit in commits}
-        for future in as_completed(futures):
-            commit = futures[future]
-            judgement = judged[commit] = future.result()
-            verdict = terminal.label(judgement.verdict, 13, stream)
-            lines = f"{verdict}{commit.hash[:10]} {terminal.fitted(commit.subject, 24)}"
-            progress.advance(
-                commit.hash[:10], f"{lines}\n{'':24}{terminal.fitted(judgement.detail, 24)}"
-            )
-    except BaseException:
-        judge.bench.stop()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-        progress.close()
-    return {commit: judged[commit] for commit in commits}, seconds
+    with contextlib.closing(terminal.Progress(total, "commit", stream)) as progress:
+        try:
+            for commit, each in results:
+                judged[commit] = each
+                verdict = terminal.label(each.judgement.verdict, 13, stream)
+                lines = [f"{verdict}{commit.hash[:10]} {terminal.fitted(commit.subject, 24)}"]
+                lines += [f"{'':24}{terminal.fitted(_detail(each), 24)}"] * (not options.list)
+                progress.advance(commit.hash[:10], "\n".join(lines))
+        except KeyboardInterrupt:
+            return True
+        finally:
+            results.close()  # type: ignore[attr-defined]
+    return False
 
 
 def _write(
-    history: History, bench: Bench, judged: dict[Commit, Judgement], options: argparse.Namespace
+    history: History, judged: dict[Commit, Judged], options: argparse.Namespace
 ) -> dict[Commit, Path | str]:
-    taken = ("proved", "unproved") if options.take_unproved else ("proved",)
-    chosen = {
-        commit: each for commit, each in judged.items() if each.verdict in taken and each.diff
-    }
-    covered: dict[Commit, Path | str] = {
-        commit: "a built-in patch covers it"
-        for commit, each in chosen.items()
-        if each.covered_by and not options.commits
-    }
-    print(f"Checking {len(chosen) - len(covered)} together", file=sys.stderr)
-    with stdout_reserved():
-        writer = Writer(history, bench, options.into)
-    return covered | writer.write({each: chosen[each] for each in chosen if each not in covered})
+    taken = (PROVED, UNPROVED) if options.take_unproved else (PROVED,)
+    chosen, left_out = {}, {}
+    for commit, (each, *_) in judged.items():
+        if each.verdict not in taken or not each.diff:
+            continue
+        if options.commits or not (each.feature or each.covered_by):
+            chosen[commit] = each
+        else:
+            why = "a built-in patch covers it"
+            left_out[commit] = f"it looks like a feature: {each.feature}" if each.feature else why
+    print(f"Checking {len(chosen)} together", file=sys.stderr)
+    is_new = not options.into.exists()
+    with contextlib.closing(Trials(math.inf)) as trials, stdout_reserved():
+        bench = Bench(history.target, trials, options.timeout)
+        writer = Writer(history, bench, options.into, bool(options.commits))
+        written = writer.write(chosen, options.jobs)
+    if is_new and options.into.exists():
+        folders.initialize(options.into)
+    return {**left_out, **written}
 
 
-def _row(
-    commit: Commit, judgement: Judgement, written: Path | str | None, seconds: float | None
-) -> dict[str, Any]:
-    refusal = written if isinstance(written, str) else None
+def _detail(judged: Judged) -> str:
+    later = ", ".join(each[:10] for each in judged.mended_by)
+    return judged.judgement.detail + f"; later mended by {later}" * bool(later)
+
+
+def _row(commit: Commit, judged: Judged, written: Path | str | None) -> dict[str, Any]:
+    refusal, judgement = written if isinstance(written, str) else None, judged.judgement
     return {
         "commit": commit.hash,
         "subject": commit.subject,
         "verdict": judgement.verdict,
-        "detail": judgement.detail + (f"; not written: {refusal}" if refusal else ""),
+        "detail": _detail(judged) + (f"; not written: {refusal}" if refusal else ""),
+        "adapted": judgement.takes_from is not None,
+        "takes_from": judgement.takes_from or [],
+        "mended_by": judged.mended_by,
+        "feature": judgement.feature,
         "covered_by": judgement.covered_by,
         "written": str(written) if isinstance(written, Path) else None,
         "not_written": refusal,
-        "seconds": seconds,
+        "seconds": judged.seconds,
     }
 
 
-def _print_table(rows: list[dict[str, Any]], into: Path | None) -> None:
+def _print_table(rows: list[dict[str, Any]], left: int, options: argparse.Namespace) -> None:
     counts = collections.Counter(row["verdict"] for row in rows)
     print()
-    for verdict in VERDICTS:
+    for verdict in (APPLIES, *VERDICTS[2:]) if options.list else VERDICTS:
         print(f"{terminal.label(verdict, 13)}{counts[verdict]:>5}")
     for row in rows:
         if row["not_written"]:
-            print(f"Not written: {row['commit'][:10]}, as {row['not_written']}")
-    if into:
+            print(terminal.fitted(f"Not written: {row['commit'][:10]}, as {row['not_written']}"))
+    if left:
+        print(f"Stopped with {left} not judged. The same command goes on from here.")
+    if into := options.into:
         print(f"\nPatches in {into}: {sum(bool(row['written']) for row in rows)}")
         if advice := into.exists() and folders.advice(into):
             print(advice)
-    elif counts["proved"]:
+    elif counts[PROVED]:
         print("\nRun it again with --into DIR to write the proved ones as patches.")

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import json
 import os
+import signal
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -37,6 +39,12 @@ def stdout_reserved() -> Iterator[None]:
             os.dup2(2, 1)
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         yield
+
+
+def leave_the_working_directory_out() -> None:
+    """Run in a clone, `python -m autopatch` would find its package, and not the installed one."""
+    if sys.path[0] in ("", os.getcwd()):
+        del sys.path[0]
 
 
 def resolve(words: Iterable[str]) -> list[Entry]:
@@ -80,3 +88,15 @@ def report_written(folder: Path, notes: Iterable[str] = ()) -> None:
         print(text)
     if Settings().lock:
         print("A lock is in force: run `autopatch lock` to let it in.")
+
+
+def spare_the_syntax_trees() -> None:
+    """A search keeps millions of nodes, and collecting among them would take most of its time."""
+    gc.set_threshold(1_000_000)
+
+
+def end_like_ctrl_c() -> None:
+    """A scheduler's SIGTERM, or a closed terminal, must not leave trials running."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)

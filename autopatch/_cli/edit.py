@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 
 from .._authoring import adding, drafts, editor, folders, target
+from .._authoring.moves import followed
 from .._authoring.stack import Stack
 from .._base.atomic import write_atomically
 from .._base.report import Conflict, UsageError
@@ -65,6 +66,8 @@ def main(argv: list[str]) -> int:
     except ValueError as error:
         raise UsageError(f"{stored} cannot be read: {error}") from None
     files = files + incoming.files if incoming else target.without(files, options.exclude)
+    if stored and adding.placed(files, draft.next()):
+        files = followed(files, draft)
     failures = adding.placed(files, draft)
     names = [] if failures else [name for name, source in draft.changed.items() if source]
     if module:
@@ -81,7 +84,8 @@ def main(argv: list[str]) -> int:
     with editor.edited(draft, names, failures):
         diff, notes = drafts.checked(draft, stack, record)
         if stored and not diff:
-            raise UsageError(f"nothing is left of the patch; to drop it, delete {folder}")
+            drop = f"autopatch remove {library.library}.{folder.name}"
+            raise UsageError(f"nothing is left of the patch; to drop it, run `{drop}`")
         if stored:
             write_atomically(stored, diff.encode())
             folders.add_files(folder, reproducer)

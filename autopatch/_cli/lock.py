@@ -8,7 +8,7 @@ import sys
 from .. import _anchor
 from .._base.atomic import write_atomically
 from .._base.report import UsageError
-from .._catalogue import lockfile
+from .._catalogue import described, lockfile
 from .._catalogue.hashes import content_hashes
 from .._catalogue.lockfile import Locked
 from .._inspect import survey
@@ -18,6 +18,7 @@ from .._select.installed import find_copy
 from .._select.record import NOT_LOCKED, Record
 from .._select.selection import Selection
 from .._select.settings import Settings
+from . import terminal
 from .common import stdout_reserved
 from .parser import Parser
 
@@ -90,10 +91,14 @@ def _check(path: str) -> int:
         if record.state != "failed" and not _needs_line(record, selection)
     ]
     failures = _failures(found)
+    entries = {record.entry.id: record.entry for record in found.records}
     for line in [*differences, *failures][:_MOST_LINES]:
         print(line)
+        if entry := entries.get(line.partition(" ")[0]):
+            print(f"    {terminal.fitted(described.title(entry.text), 4)}\n    {entry.folder}")
     if differences:
-        print(f"{path} does not match. Review the changes, then run `autopatch lock` again.")
+        print(f"{path} does not match. Read those folders, or `autopatch explain ID`.")
+        print("Then run `autopatch lock` again.")
     if differences or failures:
         return 1
     if not locked and (warning := other_environment()):

@@ -67,13 +67,16 @@ def positive(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def add_jobs(parser: Parser, most: int) -> None:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     parser.add_argument(
         "--jobs",
         "-j",
         type=lambda text: math.ceil(positive(text)),
-        default=max(2, min(cores or 1, most)),
+        default=max(2, min(cores(), most)),
         metavar="N",
         help="processes at once (default: %(default)s)",
     )

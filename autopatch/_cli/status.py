@@ -12,6 +12,7 @@ from typing import Any
 
 import autopatch
 
+from .._authoring.project import stale_copies
 from .._inspect import require, surroundings
 from .._inspect.survey import Survey, hook_is_active
 from .._select import names, settings
@@ -157,5 +158,6 @@ def _notes(survey: Survey) -> list[str]:
             notes.append("'.' on AUTOPATCH_PATH is ignored: name the folder by its path")
         elif not autopatch._list(autopatch._anchor(folder)):
             notes.append(f"{folder} on AUTOPATCH_PATH is missing, empty or unreadable")
+    notes += stale_copies(survey.settings.sources)
     notes += surroundings.idle_files(survey.settings)
     return notes + list(filter(None, [surroundings.stale_kernel()]))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shutil
 import sys
+from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
 _COLOURS: dict[str, Any] = {
-    **dict.fromkeys(("applied", "fixed", "proved", "not-reached"), "green"),
-    **dict.fromkeys(("failed", "broken", "breaks", "triggered", "wrong-result"), "red"),
+    **dict.fromkeys(("applied", "applies", "fixed", "proved", "not-reached"), "green"),
+    **dict.fromkeys(
+        ("failed", "security", "broken", "breaks", "lost", "triggered", "wrong-result"), "red"
+    ),
     **dict.fromkeys(
         ("untested", "unpatched", "unproved", "cannot-tell", "reached", "crash"), "yellow"
     ),
@@ -38,6 +42,44 @@ def fitted(text: str, used: int = 0) -> str:
 
 def _is_terminal(stream: TextIO | None) -> bool:
     return bool(stream and stream.isatty())
+
+
+def diff(text: str) -> str:
+    """A library's text may hold anything, so control characters are not passed on."""
+    lines = [
+        "".join(c if c.isprintable() or c == "\t" else " " for c in line)
+        for line in text.split("\n")
+    ]
+    if not _is_terminal(sys.stdout) or os.environ.get("NO_COLOR"):
+        return "\n".join(lines)
+    from termcolor import colored
+
+    colours: dict[str, Any] = {"+": "green", "-": "red", "@": "cyan"}
+    return "\n".join(colored(line, colours.get(line[:1])) for line in lines)
+
+
+@contextlib.contextmanager
+def findings(stream: TextIO) -> Iterator[tuple[Callable[[str], None], Callable[[str], None]]]:
+    """One function that prints a finding, and one for progress, which a terminal shows in place."""
+    is_in_place = _is_terminal(sys.stderr)
+    erase = "\r\x1b[K" * is_in_place
+    # The stream is duplicated, since stdout may be redirected while the work goes on.
+    with open(
+        os.dup(stream.fileno()), "w", encoding=stream.encoding, errors="backslashreplace"
+    ) as output:
+
+        def tell(text: str) -> None:
+            print(erase, end="", file=sys.stderr, flush=True)
+            print("".join(c if c.isprintable() else " " for c in text), file=output, flush=True)
+
+        def say(text: str) -> None:
+            text = text[: shutil.get_terminal_size().columns - 1] if is_in_place else text
+            print(erase + text, end="" if is_in_place else "\n", file=sys.stderr, flush=True)
+
+        try:
+            yield tell, say
+        finally:
+            print(erase, end="", file=sys.stderr, flush=True)
 
 
 class Progress:

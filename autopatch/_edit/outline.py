@@ -7,7 +7,7 @@ import io
 import re
 import tokenize
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from .source import definitions_in, text_of, tree_of
@@ -74,11 +74,20 @@ class Scope(NamedTuple):
     chain: tuple[Any, ...]
 
 
+@lru_cache(64)
+def _shared_by_outlines_of(text: str) -> dict[str, Any]:
+    """Many diffs may be tried on one file, and reading it takes most of the time."""
+    return {}
+
+
 class Outline:
     """An installed file. Raises one of `source.UNPARSABLE` where its syntax is first needed."""
 
+    __slots__ = ("__dict__", "claims")
+
     def __init__(self, lines: list[str]) -> None:
-        self.lines = lines
+        self.__dict__ = _shared_by_outlines_of(text_of(lines))
+        self.lines = list(lines)
         # For a line that is the very text of a hunk, that hunk's start. No other may take the line.
         self.claims: dict[int, int] = {}
 

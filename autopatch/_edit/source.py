@@ -193,7 +193,7 @@ def parse(text: str) -> ast.Module:
     return compile_quietly(text, "<source>", ast.PyCF_ONLY_AST)  # type: ignore[no-any-return]
 
 
-@functools.lru_cache(64)
+@functools.lru_cache(256)
 def tree_of(text: str) -> ast.Module:
     """Like `parse`, but the tree is shared, and so must not be changed."""
     return parse(text)

@@ -136,7 +136,7 @@ class TeamFile:
         self.lock: str | None = None
         try:
             problems = [text for item in self._table().items() if (text := self._take(*item))]
-            self.problem = problems and f"{path}: {'; '.join(problems[:8])}"
+            self.problem = f"{path}: {'; '.join(problems[:8])}" if problems else ""
         except (OSError, ValueError, ImportError, RecursionError) as error:
             self.problem = f"{path} cannot be read, and none of it is in force: {error}"
 

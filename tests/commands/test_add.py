@@ -81,7 +81,8 @@ def test_standard_input_a_default_name_and_a_default_folder(box):
     assert row["title"] == 'Scale """negative""" \\N numbers, too'
     box.cli("init", "more")
     assert "choose with --into" in box.refusal("add", "my.diff")
-    assert "exists already" in box.refusal("init", "more")
+    write(box.cwd / "app/pyproject.toml", "")
+    assert "exists already" in box.refusal("init", "app")
 
 
 NATIVE = TESTS.replace("tests/test_ops.py", "{}")

@@ -1,9 +1,9 @@
 """`backport`, on a small history that has a commit of each kind."""
 
-import json
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from sandbox import OPS, PATCHED, SHOW, Sandbox, write
@@ -158,7 +158,8 @@ def test_overlaps_and_built_in_patches_are_reported(box, small):
     negative = "\ndef test_negative(): assert ops.scale(-1) == -2\n"
     small.commit("covered", "Fix negatives", ("else x\n", "else x * factor\n"), negative)
     small.commit("first", "Fix a", ("'a'", "'A'"), returns("a", "A"))
-    small.commit("revert", "Revert", ("'A'", "'a'"))
+    small.commit("between", "Tidy", ("'A'", "'a' or 'A'"))
+    small.commit("between", "Tidy", ("'a' or 'A'", "'a'"))
     small.commit("second", "Fix a again", ("'a'", "'AA'"), returns("a", "AA"))
     covered, first, second = backport(box, "--repo", small.folder, "--into", "out").values()
     assert [row["verdict"] for row in (covered, first, second)] == ["proved"] * 3
@@ -166,7 +167,7 @@ def test_overlaps_and_built_in_patches_are_reported(box, small):
     assert [path.name for path in (box.cwd / "out/toylib").iterdir()] == [
         first["written"].split("/")[-1]
     ]
-    assert "the same lines as u" in second["detail"]
+    assert "the same lines as fix_a_" in second["detail"]
 
 
 def test_tests_inside_the_package(box, small):
@@ -179,25 +180,203 @@ def test_tests_inside_the_package(box, small):
         "    assert ops.a() == (pathlib.Path(__file__).parent / 'data/a.txt').read_text()",
     }
     small.commit("fix", "Return A", ("'a'", "'A'"), **files)
-    assert backport(box, "--repo", small.folder) == {}
-    (row,) = backport(box, "--repo", small.folder, "--all").values()
+    (row,) = backport(box, "--repo", small.folder).values()
     assert row["verdict"] == "proved", row
 
 
-def test_an_interrupted_run_has_told_and_kept_what_it_knew(box, small):
-    small.commit("quick", "Fix the kernel", ("'a'", "'A'"), **{"kernel.c": ""})
+def judge(box, repo, *arguments):
+    """The rows, by the labels of their commits."""
+    rows = backport(box, "--repo", repo.folder, *arguments)
+    return {label: rows[commit] for label, commit in repo.hashes.items() if commit in rows}
+
+
+BREAKABLE = {
+    "subtest": """
+        import unittest
+        from toylib import ops
+        class Case(unittest.TestCase):
+            def test_each(self):
+                for name in "ab":
+                    with self.subTest(name):
+                        assert getattr(ops, name)() == name
+        """,
+    "teardown": """
+        import pytest
+        from toylib import ops
+        @pytest.fixture
+        def checked():
+            yield
+            assert ops.a() == 'a'
+        def test_it(checked): pass
+        """,
+    "collection": "from toylib import ops\nassert ops.a() == 'a'\ndef test_it(): pass\n",
+}
+
+
+@pytest.mark.parametrize("where", BREAKABLE)
+def test_a_test_of_the_release_breaks_wherever_it_fails(box, small, where):
+    small.commit("release", "More tests", **{"tests/test_more.py": BREAKABLE[where]})
+    small.git("tag", "-f", "v1.0.0")
+    small.commit("fix", "Fix a", ("'a'", "'A'"), returns("a", "A"))
+    assert judge(box, small)["fix"]["verdict"] == "breaks"
+
+
+def test_a_stored_test_that_fails_in_a_subtest_shows_the_bug(box, small):
+    test = BREAKABLE["subtest"].replace('in "ab"', 'in "a"').replace("== name", "== 'A'")
+    small.commit("fix", "Fix a", ("'a'", "'A'"), **{"tests/test_a.py": test})
+    assert judge(box, small, "--into", box.catalogue)["fix"]["written"]
+    assert box.json("verify")["patches"][0]["verdict"] == "fixed"
+
+
+def test_a_new_keyword_behind_a_decorator_proves_nothing(box, small):
+    ops = OPS + MORE + "def logged(f):\n    return lambda **k: f(**k)\n@logged\ndef h(): pass\n"
+    box.toylib(ops=ops)
+    small.commit("release", "More", **{"src/toylib/ops.py": ops})
+    small.git("tag", "-f", "v1.0.0")
+    small.commit("fix", "Fix h", ("h()", "h(axis=0)"), "def test_h(): ops.h(axis=1)\n")
+    assert "missing name" in judge(box, small)["fix"]["detail"]
+
+
+def test_what_upstream_did_to_a_fix_later(box, small):
+    for name in "abcd":
+        small.commit(
+            name, f"Fix {name}", (f"'{name}'", f"'{name.upper()}'"), returns(name, name.upper())
+        )
+    small.commit("said", f"Back out\n\nThis reverts commit {small.hashes['a']}.", ("'A'", "'?'"))
+    small.commit("silent", "Tidy", ("'B'", "'b'"))
+    small.commit("out", 'Revert "Fix c"', ("'C'", "'c'"))
+    small.commit("in", 'Revert "Revert "Fix c""', ("'c'", "'C'"))
+    small.commit("mend", "Fix d again", ("'D'", "'D'.strip()"))
+    rows = judge(box, small, "--into", "out")
+    assert [rows[name]["verdict"] for name in "abcd"] == ["reverted"] * 2 + ["proved"] * 2
+    assert [bool(rows[name]["written"]) for name in "abcd"] == [False, False, True, True]
+    assert small.hashes["silent"][:10] in rows["b"]["detail"]
+    assert rows["d"]["mended_by"] == [small.hashes["mend"]]
+
+
+def test_the_fix_of_a_warning_is_proved_and_kept(box, small):
+    warning = "__import__('warnings').warn('Old', DeprecationWarning) or 'a'"
+    box.toylib(ops=(OPS + MORE).replace("'a'", warning))
+    small.commit("release", "Warn", ("'a'", warning))
+    small.git("tag", "-f", "v1.0.0")
+    small.commit("fix", "Fix a warning", (warning, "'a'"), returns("a", "a"))
+    assert "DeprecationWarning: Old" in judge(box, small, "--into", box.catalogue)["fix"]["detail"]
+    assert box.json("verify")["patches"][0]["verdict"] == "fixed"
+
+
+def test_a_conflict_gets_the_earlier_lines_that_it_needs_and_no_others(box, small):
+    helper = "def _sized(x, factor):\n    size = abs(x) * factor\n    return size\n\n\ndef scale("
+    small.commit("helper", "Make a helper", ("def scale(", helper))
     small.commit(
-        "slow", "Fix b", ("'b'", "'B'"), "\ndef test_slow():\n  import time; time.sleep(600)\n"
+        "other", "Tidy", ("    return x * factor if", "    x = +x\n    return x * factor if")
     )
-    command = [box.python, "-m", "autopatch", "backport", "toylib", "--repo", small.folder, "-j1"]
+    small.commit("form", "Reword", ("if x >= 0 else x", "if not x < 0 else x"))
+    negative = "def test_negative(): assert ops.scale(-1) == -2\n"
+    small.commit("fix", "Fix negatives", ("else x\n", "else -_sized(x, factor)\n"), negative)
+    small.commit("new", "Write h", ("def g(", "def h():\n    return 1 + 1\n\n\ndef g("))
+    small.commit("absent", "Fix h", ("1 + 1", "3"), "def test_h(): assert ops.h() == 3\n")
+    rows = judge(box, small, "--into", box.catalogue)
+    assert (rows["fix"]["verdict"], rows["fix"]["adapted"]) == ("proved", True)
+    assert rows["fix"]["takes_from"] == [small.hashes["helper"]]
+    assert "+x" not in (Path(rows["fix"]["written"]) / "fix.diff").read_text().replace("\n+", "")
+    assert box.output(SHOW) == PATCHED
+    assert (rows["absent"]["verdict"], rows["absent"]["detail"]) == (
+        "not-affected",
+        "the release has no h",
+    )
+
+
+def test_a_fix_that_applies_but_builds_on_an_earlier_change(box, small):
+    small.commit("limit", "Raise the limit", ("'b'", "'B'"))
+    small.commit("fix", "Fix a", ("'a'", "'A' + b()"), returns("a", "AB"))
+    row = judge(box, small)["fix"]
+    assert (row["verdict"], row["takes_from"]) == ("proved", [small.hashes["limit"]]), row
+
+
+def test_features_are_told_from_fixes_and_not_written(box, small):
+    small.commit("quiet", "Return A from a", ("'a'", "'A'"), returns("a", "A"))
+    small.commit("feature", "Add support for capitals", ("'b'", "'B'"), returns("b", "B"))
+    small.commit("untested", "Tidy", ("'c'", "'C'"))
+    rows = judge(box, small, "--into", "out")
+    assert {label: bool(row["written"]) for label, row in rows.items()} == {
+        "quiet": True,
+        "feature": False,
+    }
+    assert judge(box, small, small.hashes["feature"], "--into", "out")["feature"]["written"]
+    write(box.cwd / "test_ours.py", "def test_it(): pass")
+    assert "1 passed" in box.call("-m", "pytest", "-q").stdout
+
+
+def test_the_clone_is_read_alike_however_it_is_set_up(box, small):
+    small.git("clone", "-q", "--bare", ".", bare := box.folder / "bare")
+    small.git("clone", "-q", ".", plain := box.folder / "plain")
+    small.commit("fix", "Fix a", ("'a'", "'A'"), returns("a", "A"))
+    settings = "[color]\nui = always\n[safe]\nbareRepository = explicit\n[diff]\nnoprefix = true"
+    write(box.folder / ".gitconfig", settings)
+    for clone in (bare, plain):
+        small.git("-C", clone, "fetch", "-q")
+        small.git("-C", clone, "config", "color.ui", "always")
+    for clone in (bare, plain / "tests"):
+        (row,) = backport(box, "--repo", clone, "--fresh").values()
+        assert row["verdict"] == "proved"
+    small.git("config", "uploadpack.allowFilter", "true")
+    small.git("clone", "-q", "--filter=blob:none", small.folder.as_uri(), box.folder / "partial")
+    assert "partial clone" in box.refusal("backport", "toylib", "--repo", box.folder / "partial")
+
+
+def test_a_missing_dependency_is_named_and_installing_it_keeps_other_verdicts(box, small):
+    files = {
+        "requirements-test.txt": "extra-py>=1",
+        "tests/conftest.py": "pytest_plugins = ['tests.fixtures.files']",
+        "tests/fixtures/files.py": "import pytest\n@pytest.fixture\ndef capital(): return 'A'",
+        "tests/test_extra.py": "import extra\nfrom toylib import ops\ndef test_it(): extra.use\n",
+    }
+    small.commit("release", "More", **files)
+    small.git("tag", "-f", "v1.0.0")
+    small.commit("a", "Fix a", ("'a'", "'A'"), "def test_a(capital): assert ops.a() == capital\n")
+    small.commit("same", "Fix c", ("'c'", "'c' + ''"), returns("c", "c"))
+    more = files["tests/test_extra.py"] + "def test_b(): assert ops.b() == extra.use\n"
+    small.commit("b", "Fix b", ("'b'", "'B'"), **{"tests/test_extra.py": more})
+    assert "install extra-py`" in box.cli("backport", "toylib", "--repo", small.folder).stderr
+    rows = judge(box, small)
+    assert (rows["a"]["verdict"], rows["b"]["verdict"]) == ("proved", "unproved")
+    assert "could not be imported" in rows["a"]["detail"]
+    box.library("extra", "1", {"extra.py": "use = 'B'"}, distribution="extra-py")
+    rows = judge(box, small)
+    assert (rows["b"]["verdict"], rows["same"]["seconds"]) == ("proved", None)
+
+
+@pytest.fixture
+def slow(small):
+    small.commit(
+        "slow",
+        "Fix b",
+        ("'b'", "'B' + '' + ''\n"),
+        "def test_slow(): __import__('time').sleep(600)\n",
+    )
+    small.commit("quick", "Fix a", ("'a'", "'A'"), returns("a", "A"))
+    return small
+
+
+def test_list_runs_no_test(box, slow):
+    assert [row["verdict"] for row in judge(box, slow, "--list").values()] == ["applies"] * 2
+
+
+def test_a_run_that_is_stopped_writes_and_sums_up_what_it_has_proved(box, slow):
+    arguments = ["backport", "toylib", "--repo", slow.folder, "-j1", "--into"]
     with subprocess.Popen(
-        command, env=box.environment(), stdout=subprocess.PIPE, text=True
+        [box.python, "-m", "autopatch", *arguments, "first"],
+        cwd=box.cwd,
+        env=box.environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD=1),
+        stdout=subprocess.PIPE,
+        text=True,
     ) as process:
-        assert process.stdout.readline().startswith("native")
+        assert process.stdout.readline().startswith("proved")
         process.send_signal(signal.SIGTERM)
-        assert process.wait(60) == 130
-    kept = [json.loads(path.read_text())[0] for path in box.folder.glob(".cache/**/*.json")]
-    assert kept == ["native"]
+        assert "Stopped with 1 not judged" in process.stdout.read()
+        assert process.wait() == 130
+    assert box.json(*arguments, "second", "--max-minutes", 0.05)["not_judged"] == 1
+    assert len(list(box.cwd.glob("*/toylib/fix_a_*/fix.diff"))) == 2
 
 
 def test_each_obstacle_gets_one_error(box, small):

@@ -1,15 +1,14 @@
-"""The release's own tests around a change, and what they need to be installed."""
+"""The release's own tests around a change."""
 
 from __future__ import annotations
 
 import ast
-import collections
-import importlib.util
 import posixpath
 import re
 
-from ..._base.report import UsageError
 from ..._edit.source import Draft, definitions_in, module_of, span_of
+from ..names import bindings_of
+from ..references import assigned_by
 from . import carrying, suites
 from .history import History
 
@@ -17,7 +16,7 @@ _WHOLE_SUITE_BYTES = 100_000  # A suite or a file this small is run whole.
 _WHOLE_FILE_BYTES = 12_000
 _MOST_FILES = 2  # for each reason that speaks for a file
 _NEIGHBOURS = 3  # on each side of a test that the commit changed
-_SAMPLED_FILES = 40
+_WHOLE_SUITE_FILES = 40
 
 
 class Area:
@@ -25,34 +24,12 @@ class Area:
         self.history = history
         self.known = set(history.clone.files(history.release))
         self.paths = sorted(filter(suites.is_test_file, self.known))
-        sample = self.paths[:: len(self.paths) // _SAMPLED_FILES + 1]
-        self._sample = {path: self._read(path) for path in sample}
-        self._is_small = len(sample) == len(self.paths) and (
-            sum(map(len, self._sample.values())) < _WHOLE_SUITE_BYTES
+        self._is_small = len(self.paths) < _WHOLE_SUITE_FILES and (
+            sum(len(self._read(path)) for path in self.paths) < _WHOLE_SUITE_BYTES
         )
 
     def _read(self, path: str) -> str:
         return self.history.clone.read(self.history.release, path)
-
-    def check_dependencies(self) -> None:
-        """Without what most test files import, every verdict would be `unproved`."""
-        local = {part.removesuffix(".py") for path in self.known for part in path.split("/")}
-        counts = collections.Counter(
-            name for text in self._sample.values() for name in _imports(text)
-        )
-        needed = {
-            "pytest",
-            *(name for name, count in counts.items() if count > len(self._sample) / 2),
-        }
-        for path in ("conftest.py", "tests/conftest.py", "test/conftest.py"):
-            needed |= _imports(self._read(path))
-        if missing := sorted(
-            name for name in needed - (local - {"pytest"}) if not importlib.util.find_spec(name)
-        ):
-            raise UsageError(
-                f"the tests of {self.history.target} need {', '.join(missing)}; install what"
-                " they import"
-            )
 
     def suite(self, draft: Draft, changed: dict[str, list[str]]) -> suites.Suite:
         """`changed` has the tests that the commit rewrote, by file. Their old forms do not run."""
@@ -67,7 +44,9 @@ class Area:
                 if is_whole
                 else _relevant(text, names, changed.get(path, []))
             )
-            if kept := kept - set(changed.get(path, ())):
+            # One test at least shows whether the file can still be imported.
+            others = [name for name in carrying.tests_in(text) if name not in changed.get(path, ())]
+            if kept := kept.intersection(others) or set(others[:1]):
                 tests[path] = ast.unparse(carrying.only_tests(text, kept.__contains__))
         return suites.assemble(self.history, tests, self.known, self._read)
 
@@ -92,18 +71,7 @@ class Area:
 
     def _mentioning(self, names: set[str]) -> list[str]:
         folders = {path.partition("/")[0] for path in self.paths}
-        patterns = [word for name in sorted(names) for word in ("-e", name)]
-        try:
-            found = (
-                self.history.clone.git(
-                    "grep", "-lzwF", *patterns, self.history.release, "--", *folders
-                )
-                if names
-                else ""
-            )
-        except UsageError:
-            return []  # It found nothing.
-        paths = {line.partition(":")[2] for line in found.split("\0")}
+        paths = self.history.clone.files_with(self.history.release, sorted(names), folders, "-w")
         return [path for path in self.paths if path in paths]
 
 
@@ -112,25 +80,18 @@ def _words(name: str) -> list[str]:
     return [word for word in words if word not in ("test", "tests", "src", "py")] or [""]
 
 
-def _imports(text: str) -> set[str]:
-    names: set[str] = set()
-    for node in carrying.parse(text).body:
-        if isinstance(node, ast.Import):
-            names.update(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            names.add(node.module)
-    return {name.partition(".")[0] for name in names}
-
-
 def _changed_names(draft: Draft) -> set[str]:
-    """The functions and classes that hold a changed line."""
-    return {
-        name.rpartition(".")[2].strip("_")
-        for source in draft.changed.values()
-        if source
-        for name, node in definitions_in(carrying.parse(source.text))
-        if not name.endswith("__") and any(mark.first in span_of(node) for mark in source.marks)
-    } - {""}
+    """The functions and classes that hold a changed line, and the globals that change or go."""
+    found = set()
+    for file, source in draft.changed.items():
+        before = draft.before(file)
+        old, new = (carrying.parse(each.text if each else "") for each in (before, source))
+        found |= bindings_of(old, file).keys() - bindings_of(new, file).keys()
+        firsts = {mark.first for mark in source.marks} if source else set()
+        found |= {e for node in new.body if firsts & {*span_of(node)} for e in assigned_by(node)}
+        found |= {name for name, node in definitions_in(new) if firsts & {*span_of(node)}}
+        found |= {name for name, _ in definitions_in(old)} - {e for e, _ in definitions_in(new)}
+    return {name.rpartition(".")[2].strip("_") for name in found if not name.endswith("__")} - {""}
 
 
 def _relevant(text: str, names: set[str], changed: list[str]) -> set[str]:

@@ -1,8 +1,9 @@
-"""Where an installed release stands in its repository, and which later commits to judge."""
+"""Where an installed release stands in its repository, and what came later."""
 
 from __future__ import annotations
 
 import collections
+import functools
 import re
 
 from ..._base import versions
@@ -11,14 +12,6 @@ from ..._base.versions import normalize
 from ..target import Target
 from .clone import Clone, Commit
 
-_FIX_SUBJECT = re.compile(
-    r"\b(\w*fix(e[sd]|ing)?|bugs?|(in)?correct(ly|s|ed)?|wrong(ly)?|crash(es)?|regression|broken"
-    r"|avoid|prevent|handle|nans?|overflow|leak|race|deadlock|repair)\b",
-    re.IGNORECASE,
-)
-_FIX_BODY = re.compile(
-    r"\b(fix(e[sd])?|closes|resolves):? +(#\d|https://\S+/issues/)", re.IGNORECASE
-)
 _TAG = re.compile(r"(?:(.*?)[-_/@ ])?v?(\d[\w.!+]*)")
 
 
@@ -28,11 +21,17 @@ class History:
     def __init__(self, clone: Clone, target: Target, since: str | None, until: str | None) -> None:
         self.clone = clone
         self.target = target
-        self.until = clone.resolve(until or "HEAD")
+        self.until = clone.resolve(until) if until else clone.newest()
         self.folders = [self._package_folder(self.until)]
         self.since = since or self._tag()
         self.release = clone.resolve(self.since)
         self.folders.append(self._package_folder(self.release))  # It may have moved since.
+
+    @functools.cached_property
+    def later(self) -> list[Commit]:
+        """The commits since the release that touch the package, oldest first."""
+        options = ("--no-merges", "--reverse", "--full-history")
+        return self.clone.commits(*options, f"{self.release}..{self.until}", "--", *self.folders)
 
     def _package_folder(self, commit: str) -> str:
         library = self.target.library
@@ -71,21 +70,6 @@ class History:
                 " name the release's commit with --since"
             )
         return min(found)[2]
-
-    def choose(self, named: list[str], take_all: bool) -> list[Commit]:
-        """Oldest first."""
-        if named:
-            hashes = dict.fromkeys(map(self.clone.resolve, named))
-            return self.clone.commits("--no-walk=unsorted", *hashes)
-        span = f"{self.release}..{self.until}"
-        later = self.clone.commits(
-            "--no-merges", "--reverse", "--full-history", span, "--", *self.folders
-        )
-        return [
-            commit
-            for commit in later
-            if take_all or _FIX_SUBJECT.search(commit.subject) or _FIX_BODY.search(commit.body)
-        ]
 
     def in_package(self, path: str) -> str | None:
         """The path from the import name on, or None for a file outside the package."""

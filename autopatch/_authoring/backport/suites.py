@@ -17,10 +17,14 @@ _MOST_DATA_FILES = 50
 
 
 class Suite(NamedTuple):
-    """`files` are texts by path. `tests` are the paths to give to pytest."""
+    """`files` are texts by path. `tests` are the paths to give to pytest.
+
+    A test that gives one of the `warnings` fails.
+    """
 
     files: dict[str, str]
     tests: list[str]
+    warnings: tuple[str, ...] = ()
 
     def write(self, folder: Path) -> None:
         for name, text in self.files.items():
@@ -42,11 +46,9 @@ def assemble(
     unread = list(tests)
     while unread:
         path = unread.pop()
-        for needed in _needed_by(path, files[path], known):
-            is_the_library = history.in_package(needed) and not (
-                is_test(needed) or needed.endswith("conftest.py")
-            )
-            if needed not in files and not is_the_library:
+        text = files[path]
+        for needed in (*modules_needed(path, text, known), *_data_needed(path, text, known)):
+            if needed not in files and not is_the_library(history, needed):
                 files[needed] = read(needed)
                 unread += [needed] if needed.endswith(".py") else []
     moved = {path: _move(history, path, text) for path, text in files.items()}
@@ -60,30 +62,48 @@ def assemble(
     return Suite(packages | dict(moved.values()), [moved[path][0] for path in tests])
 
 
-def _needed_by(path: str, text: str, known: set[str]) -> list[str]:
+def is_the_library(history: History, path: str) -> bool:
+    return bool(history.in_package(path)) and not (is_test(path) or path.endswith("conftest.py"))
+
+
+def modules_needed(path: str, text: str, known: set[str], at_the_top: bool = False) -> list[str]:
+    """With `at_the_top`, only those without which the file cannot be imported."""
     parts = path.split("/")[:-1]
     folders = ["".join(f"{part}/" for part in parts[:end]) for end in range(len(parts), -1, -1)]
     wanted = [f"{folder}conftest.py" for folder in folders]
     wanted += [f"{folder}__init__.py" for folder in folders[:-1]]
-    strings = set()
-    for node in ast.walk(carrying.parse(text)):
+    names: list[str] = []
+    for node in carrying.parse(text).body if at_the_top else ast.walk(carrying.parse(text)):
         if isinstance(node, (ast.Import, ast.ImportFrom)):
             module = getattr(node, "module", None)
-            names = [f"{module}.{each.name}" if module else each.name for each in node.names]
-            for stem in (name.replace(".", "/") for name in (*names, module or "")):
-                wanted += [f"{at}{stem}{end}" for at in folders for end in (".py", "/__init__.py")]
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            strings.add(posixpath.basename(node.value.rstrip("/")))
+            names += [f"{module}.{each.name}" if module else each.name for each in node.names]
+            names.append(module or "")
+        elif isinstance(
+            node, (ast.Assign, ast.AugAssign)
+        ) and "pytest_plugins" in carrying.words_in(node):
+            names += _strings_in(node)
+    for stem in (name.replace(".", "/") for name in names):
+        wanted += [f"{at}{stem}{end}" for at in folders for end in (".py", "/__init__.py")]
+    return [each for each in wanted if each in known]
+
+
+def _data_needed(path: str, text: str, known: set[str]) -> list[str]:
+    folder = posixpath.dirname(path) + "/"
+    strings = {posixpath.basename(each.rstrip("/")) for each in _strings_in(carrying.parse(text))}
     data = [
         other
         for other in sorted(known)
-        if parts
-        and other.startswith(folders[0])
+        if other.startswith(folder)
         and not is_test_file(other)
-        and strings.intersection(other[len(folders[0]) :].split("/"))
+        and strings.intersection(other[len(folder) :].split("/"))
     ]
     named = [other for other in data if posixpath.basename(other) in strings]
-    return [each for each in (*wanted, *(named + data)[:_MOST_DATA_FILES]) if each in known]
+    return (named + data)[:_MOST_DATA_FILES]
+
+
+def _strings_in(tree: ast.AST) -> list[str]:
+    constants = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    return [each for each in constants if isinstance(each, str)]
 
 
 def _move(history: History, path: str, text: str) -> tuple[str, str]:

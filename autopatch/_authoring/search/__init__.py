@@ -1,0 +1,1 @@
+"""The search for the smallest change from another release that makes a command pass."""

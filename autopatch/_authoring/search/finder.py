@@ -1,0 +1,140 @@
+"""The search: which changes to try next, and what a failed trial teaches."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol
+
+from ..._base.report import first_few
+from ..._edit.source import Draft
+from ..names import Library
+from . import ranking
+from .diagnosis import MISFIT, blamed, gist, has_crashed, has_got_further
+from .front import Front, Group
+from .narrowing import narrowed
+from .nearest import nearest
+from .trace import Trace
+from .trials import Diff, Outcome, Trials
+
+
+class Round(NamedTuple):
+    functions: int  # with changes, that are under suspicion
+    priority: float  # beside the rounds of other libraries, and of earlier releases
+    trials: int
+
+
+ROUNDS = (Round(8, 1, 4), Round(30, 0.4, 6), Round(100, 0.15, 8), Round(400, 0.04, 12))
+_MOST_FOLLOWED = 12  # functions that come under suspicion when a trial gets further
+
+
+class Tester(Protocol):
+    """Something that fails, as `failure` and `trace` show, and that a fix makes pass."""
+
+    trials: Trials
+    failure: Outcome
+    trace: Trace
+    is_steady: bool  # It fails in the same words each time.
+    jobs: int
+
+    def outcomes(self, diffs: list[Diff]) -> list[Outcome]: ...
+
+
+class Finder:
+    def __init__(self, tester: Tester, say: Callable[[str], None]) -> None:
+        self.tester, self.say = tester, say
+        self.tried: list[tuple[Front, Group]] = []
+
+    def fixes(
+        self, fronts: dict[Front, float], rounds: tuple[Round, ...] = ROUNDS
+    ) -> Iterator[tuple[Front, Group]]:
+        """Each passes. The caller takes the next if it refuses one. Each front has a priority."""
+        stages = itertools.product(fronts, rounds)
+        for front, each in sorted(stages, key=lambda pair: -fronts[pair[0]] * pair[1].priority):
+            front.widen(each.functions, self.tester.trials.seconds_left)
+            # Most fixes are found by the first trials, and a second one at once would be wasted.
+            jobs, spent = 1 if each is rounds[0] else self.tester.jobs, 0.0
+            while spent < each.trials and (groups := front.next_groups(jobs)):
+                for group, draft, outcome in self._try(front, groups):
+                    if not outcome.passed:
+                        spent += self._learn(front, group, draft, outcome)
+                        continue
+                    yield front, (fix := self._cut_down(front, group))
+                    front.ban(fix.changes)
+                    break
+
+    def _try(self, front: Front, groups: list[Group]) -> Iterator[tuple[Group, Draft, Outcome]]:
+        ready, drafts = [], []
+        for group in groups:
+            if draft := group.draft():
+                ready.append(group)
+                drafts.append(draft)
+                self.tried.append((front, group))
+                release = f"{front.target.library} {group.rung.release.label}"
+                self.say(f"Trying {release}: {first_few(group.scopes)}")
+            else:
+                front.split(group)
+        return zip(ready, drafts, self.tester.outcomes([*map(front.diff_of, drafts)]), strict=True)
+
+    def _learn(self, front: Front, group: Group, draft: Draft, outcome: Outcome) -> float:
+        """From a trial that failed. The result is how much of a trial it counts as."""
+        failure = self.tester.failure
+        usual = {(each.kind, gist(each)) for each in self.tester.trace.errors}
+        errors = outcome.trace.errors if outcome.trace else []
+        new = [e for e in errors if e.kind != "SystemExit" and (e.kind, gist(e)) not in usual]
+        is_different = self.tester.is_steady and outcome.symptom != failure.symptom
+        if is_different:
+            self.say(f"  It fails otherwise: {outcome.last_line[:200]}")
+        has_died = outcome.status != failure.status and (outcome.status or -1) < 0
+        if not (has_died or (new and (is_different or MISFIT.match(new[-1].kind)))):
+            front.note_tested(group.changes)
+            if not (is_different and self.follow(front, draft, outcome.trace)):
+                return 1
+            front.keep(group)
+            return 0.5
+        exact, near = blamed(new[-1], draft) if new else ([], [])
+        is_further = bool(outcome.trace and has_got_further(self.tester.trace, outcome.trace))
+        if exact and (MISFIT.match(new[-1].kind) or not is_further):
+            front.ban(exact)
+            self.say(f"  Left out for {new[-1].kind}: {exact[0].scope or exact[0].file}")
+            return 0.4
+        # Where the command crashed before too, the new error may be the next fault on its way.
+        may_be_further = is_further or (
+            has_crashed(self.tester.trace, failure.status) and not has_died
+        )
+        if (may_be_further and self.follow(front, draft, outcome.trace)) or is_further:
+            front.keep(group)
+        if is_further:
+            front.note_tested(group.changes)
+            return 0.5
+        front.split(group, near)
+        return 0.6
+
+    def follow(self, front: Front, draft: Draft, trace: Trace | None) -> bool:
+        """Suspect what the command has run now, and had not run before."""
+        if not trace:
+            return False
+        before = {(e.path, e.name) for e in self.tester.trace.functions.values() if e.calls}
+        raising = {path for error in trace.errors[-2:] for path, _ in error.lines[:3]}
+        weights = {
+            function: weight
+            for function, weight in ranking.function_weights(trace, front.words).items()
+            if ranking.library_of(trace, function) == front.target.library
+            and ((function.path, function.name) not in before or function.path in raising)
+        }
+        count = len(front.changed)
+        suspects = ranking.suspects_in(trace, weights, front.words, Library(draft).text)
+        for suspect in itertools.islice(suspects, _MOST_FOLLOWED):
+            front.open(suspect)
+        return len(front.changed) > count
+
+    def passes(self, front: Front, group: Group) -> bool:
+        draft = group.draft()
+        return bool(draft and self.tester.outcomes([front.diff_of(draft)])[0].passed)
+
+    def _cut_down(self, front: Front, group: Group) -> Group:
+        self.say("  It passes. Cutting it down")
+        rung, passes = group.rung, functools.partial(self.passes, front)
+        changes = narrowed(group.changes, rung, lambda some: passes(Group(rung, some)))
+        return nearest(front, Group(rung, changes), passes)

@@ -311,7 +311,13 @@ def test_each_set_of_patches_has_its_own_entries_and_finds_them_again(cached_run
 
 @pytest.mark.parametrize(
     "imports",
-    ["torch", "torch._inductor.compile_fx, torch.distributed.checkpoint.state_dict"],
+    [
+        "torch",
+        pytest.param(
+            "torch._inductor.compile_fx, torch.distributed.checkpoint.state_dict",
+            marks=pytest.mark.slow,
+        ),
+    ],
 )
 def test_the_patches_load_no_further_module_of_torch(imports):
     def modules(**variables):

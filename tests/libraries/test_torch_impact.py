@@ -51,7 +51,7 @@ def test_a_healthy_run_without_a_dtensor_raises_no_doubt(tmp_path):
     }
 
 
-@pytest.mark.parametrize("flags", [[], ["--observe"]])
+@pytest.mark.parametrize("flags", [[], pytest.param(["--observe"], marks=pytest.mark.slow)])
 def test_planted_bugs_are_triggered(flags, tmp_path):
     expected = {
         "compile_backward_under_autocast",

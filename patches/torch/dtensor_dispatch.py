@@ -45,8 +45,11 @@ def intercept(patch: Patch, module: ModuleType, rules: Mapping[str, Rule]) -> No
     """Apply each rule to all overloads of the operator of its name, such as "aten::add"."""
 
     def has_a_rule(self: Any, op_call: Any, args: Any, kwargs: Any, *rest: Any) -> bool:
-        rule = rules.get(op_call._schema.name)
-        return bool(rule and "out" not in (kwargs or {}) and rule.when(*args, **kwargs or {}))
+        # Up to 2.9 each call comes here. The schema has this name too, but is slow to read.
+        rule = rules.get(op_call._overloadpacket._qualified_op_name)
+        if rule is None or (kwargs and "out" in kwargs):
+            return False
+        return bool(rule.when(*args, **kwargs or {}))
 
     def meets_the_bug(self: Any, op_call: Any, args: Any, kwargs: Any, *rest: Any) -> bool:
         if not has_a_rule(self, op_call, args, kwargs):
@@ -81,5 +84,5 @@ def intercept(patch: Patch, module: ModuleType, rules: Mapping[str, Rule]) -> No
 
     is_in_python = hasattr(module.OpDispatcher, "dispatch")
     name, replacement = ("dispatch", dispatch) if is_in_python else (PLANNER, plan)
-    patch.wrap(module.OpDispatcher, name, when=has_a_rule)(replacement)
+    patch.wrap(module.OpDispatcher, name, when=has_a_rule, bound=True)(replacement)
     patch.watch(module.OpDispatcher, name, when=meets_the_bug)

@@ -44,17 +44,22 @@ def pending(placement: Any) -> Any:
 
 
 def is_partial(value: Any) -> bool:
-    return any(placement.is_partial() for placement in getattr(value, "placements", ()))
+    """Guards ask this at each call of an operator, so it avoids properties and generators."""
+    spec = getattr(value, "_spec", None)
+    for placement in spec.placements if spec is not None else ():
+        if hasattr(placement, "reduce_op"):
+            return True
+    return False
 
 
 def split_reductions(value: Any) -> set[Any]:
     """The kinds of reduction that are pending over more than one rank. Any norm is "norm"."""
-    if not is_partial(value) or value.device_mesh.get_coordinate() is None:
+    if not is_partial(value) or (mesh := value._spec.mesh).get_coordinate() is None:
         return set()
     return {
         "norm" if hasattr(placement, "norm_type") else placement.reduce_op
-        for axis, placement in enumerate(value.placements)
-        if placement.is_partial() and value.device_mesh.size(axis) > 1
+        for axis, placement in enumerate(value._spec.placements)
+        if hasattr(placement, "reduce_op") and mesh.size(axis) > 1
     }
 
 

@@ -179,9 +179,12 @@ def test_a_bfloat16_run_resumes_with_all_its_precision(name):
 
 
 @each(BUILT_IN)
-def test_a_float32_run_loads_into_a_bfloat16_model(name):
-    run, resumed = Run(name), Run(name, torch.bfloat16)
+@pytest.mark.parametrize("is_cast_in_place", [False, True])
+def test_a_float32_run_loads_into_a_bfloat16_model(name, is_cast_in_place):
+    run = Run(name)
+    resumed = run if is_cast_in_place else Run(name)
     resumed.net.load_state_dict(run.train())
+    resumed.net.bfloat16()
     resumed.optimizer.load_state_dict(run.optimizer.state_dict())
     for state in resumed.optimizer.state.values():
         assert all(x.dtype == torch.bfloat16 for x in state.values() if getattr(x, "ndim", 0))

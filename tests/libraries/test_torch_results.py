@@ -202,10 +202,12 @@ def test_an_encoder_applies_its_attention_bias_in_inference(route, options):
             torch.testing.assert_close(run(x, mask), expected, atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.parametrize("route", ["eager", "compile"])
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("route", sorted(ROUTES.keys() & {"eager", "compile", "script"}))
 def test_an_encoder_applies_a_bias_in_its_padding_mask(route):
-    layer = torch.nn.TransformerEncoderLayer(16, 2, 32, batch_first=True).eval()
+    layer = torch.nn.TransformerEncoderLayer(16, 2, 32, batch_first=True)
+    encoder = torch.nn.TransformerEncoder(layer, 2, enable_nested_tensor=route != "compile").eval()
     tokens, bias = torch.randn(2, 6, 16), torch.randn(2, 6)
-    expected = layer(tokens, None, bias).detach()
+    expected = encoder(tokens, None, bias).detach()
     with torch.no_grad():
-        torch.testing.assert_close(ROUTES[route](layer, None)(tokens, None, bias), expected)
+        torch.testing.assert_close(ROUTES[route](encoder, None)(tokens, None, bias), expected)

@@ -27,8 +27,6 @@ def placements_needed(dispatcher: Any, operator: Any, args: Any, kwargs: Any) ->
     """Those to which DTensor would move a copy of the first argument, or None."""
     import torch
 
-    if not (args and dtensors.is_partial(args[0]) and operator._schema.name.endswith("_")):
-        return None
     is_elementwise = torch.Tag.pointwise in operator.tags or operator._schema.name == "aten::copy_"
     if not is_elementwise or args[0].device_mesh.get_coordinate() is None:
         return None
@@ -55,9 +53,11 @@ def keep_the_result(module: ModuleType) -> None:
     import torch
 
     def is_dropped(self: Any, op_call: Any, args: Any, kwargs: Any) -> bool:
+        if not (op_call._overloadpacket.__name__[-1] == "_" and dtensors.is_partial(args[0])):
+            return False
         return placements_needed(self, op_call, args, kwargs) is not None
 
-    @patch.wrap(module.OpDispatcher, "dispatch", when=is_dropped)
+    @patch.wrap(module.OpDispatcher, "dispatch", when=is_dropped, bound=True)
     def dispatch(original: Any, /, self: Any, op_call: Any, args: Any, kwargs: Any) -> Any:
         x, *rest = args
         with torch.no_grad():

@@ -27,8 +27,9 @@ CLIPPING_EPSILON = 1e-6
 
 
 def adds_a_number_to_parts(x: Any, number: Any = None, *rest: Any, **options: Any) -> bool:
-    kinds = dtensors.split_reductions(x)
-    return isinstance(number, (int, float)) and bool(kinds & {"sum", "norm", "product"})
+    if not isinstance(number, (int, float)):
+        return False
+    return bool(dtensors.split_reductions(x) & {"sum", "norm", "product"})
 
 
 def is_worth_adding(x: Any, number: float, *rest: Any, **options: Any) -> bool:

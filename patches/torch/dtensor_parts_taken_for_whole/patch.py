@@ -53,7 +53,8 @@ def fill_once(call: Any, x: Any, value: Any) -> Any:
 
 def adds_to_a_norm_or_a_product(x: Any, other: Any = None, *rest: Any, **options: Any) -> bool:
     """A number is left to `dtensor_number_added_on_each_rank`."""
-    return hasattr(other, "shape") and bool((kinds_of(x) | kinds_of(other)) & {"norm", "product"})
+    kinds = kinds_of(x) | kinds_of(other)
+    return ("norm" in kinds or "product" in kinds) and hasattr(other, "shape")
 
 
 def operands(*args: Any) -> list[Any]:

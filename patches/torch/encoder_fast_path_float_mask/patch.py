@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     import torch
     from torch import Tensor
 
-# TorchScript compiles the functions from here to `fused_layer`. `w` holds the layer's weights
-# and biases in the kernel's order. `flags` is (heads, uses GELU, norm first, type of mask).
+# TorchScript compiles the functions from here to `padding_holds_a_bias`. `w` holds the layer's
+# weights and biases in the kernel's order. `flags` is (heads, uses GELU, norm first, type of mask).
 
 
 def fused(src: Tensor, w: list[Tensor], flags: list[int], eps: float, mask: Tensor) -> Tensor:
@@ -104,6 +104,16 @@ def fused_layer(
         return run_in_any_mode(src, w, flags, eps, mask)
 
 
+def padding_holds_a_bias(padding: Tensor | None) -> bool:
+    """`TransformerEncoder` would drop the tokens that such a mask only weighs."""
+    if padding is None or padding.dim() != 2:
+        return False
+    if torch.jit.is_scripting():
+        return bool(holds_more_than(padding, -20.0))
+    else:
+        return fuses_a_bias(padding)
+
+
 def run_in_any_mode(src: Any, w: Any, flags: list[int], eps: float, mask: Any) -> Any:
     if torch.compiler.is_dynamo_compiling():
         if is_compiled_for_this_process():
@@ -140,6 +150,13 @@ patch.edit(
     within="TransformerEncoderLayer.forward",
     names={"_fused_layer": fused_layer},
     when=fuses_a_bias,
+)
+patch.edit(
+    "torch.nn.modules.transformer",
+    "elif src_key_padding_mask is None:",
+    "elif src_key_padding_mask is None or _padding_holds_a_bias(src_key_padding_mask):",
+    within="TransformerEncoder.forward",
+    names={"_padding_holds_a_bias": padding_holds_a_bias},
 )
 
 

@@ -42,20 +42,20 @@ def is_lbfgs(optimizer: Any) -> bool:
 def is_rounded(self: Any, state_dict: Any, param: Any, value: Any, param_id: Any, key: Any) -> bool:
     if key == "step" or not would_round(param, value):
         return False
+    is_built_in = optimizer_state.is_built_in(self)
+    if is_built_in and key in SCALARS:
+        return bool(value.element_size() == 4)
+    if optimizer_state.has_a_built_in_step(self) and (key in MOMENTS or is_lbfgs(self)):
+        return False
     held = self.state.get(param, {}).get(key)
-    if hasattr(held, "dtype") and held.dtype == value.dtype:
-        return True
-    if optimizer_state.is_built_in(self):
-        if key in SCALARS:
-            return bool(value.element_size() == 4)
-        if optimizer_state.has_a_built_in_step(self) and (key in MOMENTS or is_lbfgs(self)):
-            return False
-        if key in MOMENTS:
-            # A subclass that adds no tensor, such as master weights, uses torch's own arithmetic.
-            saved = state_dict["state"][param_id]
-            added = saved.keys() - MOMENTS - SCALARS
-            return any(getattr(saved[name], "shape", None) == param.shape for name in added)
-    return not hasattr(held, "dtype")
+    if hasattr(held, "dtype"):
+        return bool(held.dtype == value.dtype)
+    if is_built_in and key in MOMENTS:
+        # A subclass that adds no tensor, such as master weights, uses torch's own arithmetic.
+        saved = state_dict["state"][param_id]
+        added = saved.keys() - MOMENTS - SCALARS
+        return any(getattr(saved[name], "shape", None) == param.shape for name in added)
+    return True
 
 
 def keeping_precision(optimizer: Any, state_dict: Any, cast: Any) -> Any:

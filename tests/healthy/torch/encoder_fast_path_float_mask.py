@@ -17,6 +17,7 @@ def results():
             for name, mask in masks.items():
                 yield f"{route}, {name}", run(x, mask)
             yield f"{route}, padding", run(x, None, padding)
+        yield "an encoder, padding", torch.nn.TransformerEncoder(layer, 2).eval()(x, None, padding)
         mask = masks["infinite"]
         yield "subclass", layer(x, mask.as_subclass(type("Mask", (torch.Tensor,), {})))
         if HAS_JIT:

@@ -1,7 +1,7 @@
 """`jax.random.wald` gives zero, negative or infinite samples for a large mean.
 
 It gets the smaller root of a quadratic as the difference of two nearly equal terms. In float32, a
-mean of 1000 spoils most samples, and half precision fails sooner. It was found by comparing with
+mean of 1000 spoils many samples, and half precision fails sooner. It was found by comparing with
 SciPy.
 
 The patch also gets that root by a division, in at least float32. It uses it where the difference is

@@ -1,5 +1,8 @@
 """Triton's compile cache serves a kernel only to runs that would have compiled the same."""
 
+import json
+import sys
+
 import pytest
 from libraries.triton_setup import run_program
 
@@ -94,6 +97,55 @@ def test_a_changed_constant_gives_a_new_kernel_also_through_a_callee(tmp_path, r
         print(constant_stored_by(kernel))
     """
     assert [run_program(tmp_path, program, SCALE=scale) for scale in "35"] == [3, 5]
+
+
+def test_a_constant_that_changes_while_the_process_runs_gives_a_new_kernel(tmp_path):
+    program = """
+        import types
+        settings = types.ModuleType("settings")
+        settings.Inner = type("Inner", (), {})
+
+        @triton.jit
+        def callee(out):
+            tl.store(out, settings.Inner.SCALE)
+
+        @triton.jit
+        def kernel(out):
+            callee(out)
+
+        @triton.jit
+        def without_settings(out):
+            tl.store(out, tl.full((), 7, tl.int32))
+
+        stored = []
+        for scale in (3, 3, 5, 3):
+            settings.Inner.SCALE = tl.constexpr(scale)
+            stored.append(constant_stored_by(kernel))
+        stored.append(constant_stored_by(without_settings))
+        print([stored, [len(each.pre_run_hooks) for each in (kernel, without_settings)]])
+    """
+    assert run_program(tmp_path, program) == [[3, 3, 5, 3, 7], [1, 0]]
+
+
+@pytest.mark.parametrize(("read", "level"), [("settings.SCALE", "triggered"), ("1", "reached")])
+def test_impact_tells_a_kernel_that_reads_a_setting(tmp_path, read, level):
+    program = f"""
+        import types
+        settings = types.ModuleType("settings")
+        settings.SCALE = tl.constexpr(3)
+
+        @triton.jit
+        def kernel(out):
+            tl.store(out, tl.full((), {read}, tl.int32))
+
+        print(json.dumps(kernel.cache_key))
+    """
+    report = tmp_path / "report.json"
+    run_program(
+        tmp_path, program, "-m", "autopatch", "impact", f"--output={report}", "--", sys.executable
+    )
+    rows = {row["id"]: row for row in json.loads(report.read_text())["patches"]}
+    assert rows["triton.cache_ignores_constants"]["level"] == level
 
 
 def test_a_sound_entry_is_a_hit_and_each_damaged_one_is_written_again(tmp_path):

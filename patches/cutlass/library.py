@@ -5,11 +5,13 @@ The DSL's own cache needs nothing: it is keyed on the IR, which is traced anew i
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import ModuleType
-
 import autopatch
 from autopatch import Library
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
 
 library = Library(
     tested="4.9.0",

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from types import ModuleType
-
 from autopatch import Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
 
 
 def restore(patch: Patch, module: ModuleType, name: str, value: object, *, starred: bool) -> None:

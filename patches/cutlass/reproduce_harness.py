@@ -1,10 +1,11 @@
-"""How a reproducer gets a CuTe DSL that compiles without a GPU, and how it reports."""
+"""How a reproducer gets a CuTe DSL that compiles without a GPU."""
 
 import gc
+import importlib
 import os
 import sys
 
-CANNOT_TELL = 77
+from autopatch.reproducer import run
 
 
 def configure(arch="sm_90a"):
@@ -25,27 +26,10 @@ def import_cutlass(arch="sm_90a", *, with_jax=False):
     if not with_jax:
         # cutlass imports jax if it can, which triples the time and brings in other bugs.
         sys.modules.setdefault("jax", None)
-    try:
+
+    def load():
         configure(arch)
-        import cutlass
-        import cutlass.cute
-    except Exception as error:
-        cannot_tell(repr(error))
-    return cutlass, cutlass.cute
+        importlib.import_module("cutlass.cute")
 
-
-def cannot_tell(reason):
-    print(f"cannot tell: {reason}")
-    sys.exit(CANNOT_TELL)
-
-
-def run(check):
-    """Exit 1 if `check()` returns a description of the bug, 0 on None, and 77 if it raises."""
-    try:
-        wrong = check()
-    except Exception as error:
-        cannot_tell(repr(error))
-    if wrong:
-        print(wrong)
-    gc.freeze()  # Nor is there any point in collecting at exit.
-    sys.exit(1 if wrong else 0)
+    run(load)
+    return sys.modules["cutlass"], sys.modules["cutlass.cute"]

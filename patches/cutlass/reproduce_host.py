@@ -5,6 +5,8 @@ import sys
 
 import reproduce_harness
 
+from autopatch.reproducer import run as run_check
+
 cutlass, cute = reproduce_harness.import_cutlass()
 
 
@@ -66,4 +68,4 @@ def decide(observe, expected, symptoms=()):
             got = f"an error ({shown[0]})"
         return None if got == expected else f"got {got}, expected {expected}"
 
-    reproduce_harness.run(check)
+    run_check(check)

@@ -69,3 +69,9 @@ def test_serialized_jax_function_runs_where_nothing_was_compiled(tmp_path, enabl
     python("jax_kernel.py", "export", tmp_path / "scale.bin")
     output = python("jax_kernel.py", "run", tmp_path / "scale.bin", AUTOPATCH_ENABLE=enabled)
     assert output == ["8 of 8 results are right"]
+
+
+@needs("torch")
+def test_far_rows_unsigned_views_and_negative_offsets_read_the_right_element():
+    assert python("integer_kernel.py") == ["[11, 200, 33]"]
+    assert python("integer_kernel.py", AUTOPATCH_DISABLE="cutlass") == ["[0, -56, 0]"]

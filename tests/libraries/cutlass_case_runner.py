@@ -34,12 +34,12 @@ def python(*args, **variables):
 
 
 @functools.cache
-def _outcomes(script):
-    return python(script, AUTOPATCH_ENABLE="cutlass", AUTOPATCH_STRICT="1")
+def _outcomes(script, enable):
+    return python(script, AUTOPATCH_ENABLE=enable, AUTOPATCH_STRICT="1")
 
 
-def check(script, name):
-    verdict, detail = _outcomes(script)[name]
+def check(script, name, enable="cutlass"):
+    verdict, detail = _outcomes(script, enable)[name]
     if verdict == "skipped":
         raise SkipTest(detail)
     assert verdict == "passed", detail

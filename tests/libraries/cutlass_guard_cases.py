@@ -29,6 +29,7 @@ def operations(out: cute.Pointer, x: Int32):
     vector.to(pick(cutlass.BFloat16, cutlass.Float16))
     cute.flatten(cells)
     cutlass.Uint64(pick(x, cutlass.Uint32(x)))
+    cutlass.Uint64(8) + pick(x, cutlass.Uint32(x))
     rows = pick(2**30, 2**20)
     cute.domain_offset((x, 0), cute.make_tensor(out, cute.make_layout((rows, 4), stride=(4, 1))))
     if cutlass.const_expr(hasattr(Int32, "__abs__")):
@@ -56,8 +57,19 @@ def loop(out: cute.Pointer, x: Int32):
     store(out, x)
 
 
+@cute.jit
+def calls_on_the_left(out: cute.Pointer, x: Int32):
+    store(out, Int32(cutlass.min(x, 1) > 0 and x > 1))
+
+
+@cute.jit
+def calls_on_the_right(out: cute.Pointer, x: Int32):
+    store(out, Int32(x > 1 and cutlass.min(x, 1) > 0))
+
+
 pointer = cute.runtime.make_ptr(Int32, 16)
 cute.compile(launch, pointer, Int32(0))
 drops_else = Version(version("nvidia-cutlass-dsl")) < Version("4.6.0")  # Later ones refuse it.
 cute.compile(loop_with_else if FAULTY and drops_else else loop, pointer, Int32(0))
+cute.compile(pick(calls_on_the_left, calls_on_the_right), pointer, Int32(0))
 print("true")

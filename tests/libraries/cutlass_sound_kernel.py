@@ -30,13 +30,24 @@ def kernel(out: cute.Pointer, x: Int32):
     store(shifted.iterator, largest, rows[1], signs[0] + signs[1], Float32(wide))
 
 
+@cute.kernel
+def needs_a_signed_view(out: cute.Pointer, x: Int32):
+    words, total = registers(4, cutlass.Uint32), Int32(0)
+    words.fill(cutlass.Uint32(x))
+    for _ in range(x):
+        total += cute.flatten(words)[0]
+    store(out, Float32(total))
+
+
 @cute.jit
 def launch(out: cute.Pointer, x: Int32):
     kernel(out, x).launch(grid=(1, 1, 1), block=(1, 1, 1))
+    needs_a_signed_view(out, x).launch(grid=(1, 1, 1), block=(1, 1, 1))
 
 
 with tempfile.TemporaryDirectory() as folder:
     pointer = cute.runtime.make_ptr(Float32, 16, cute.AddressSpace.gmem)
     options = f"--generate-line-info --keep-ptx --dump-dir={folder}"
-    cute.compile(launch, pointer, Int32(0), options=options)
-    print(json.dumps(next(pathlib.Path(folder).glob("*.ptx")).read_text().splitlines()))
+    compiled = cute.compile(launch, pointer, Int32(0), options=options)
+    ptx = next(pathlib.Path(folder).glob("*.ptx")).read_text()
+    print(json.dumps([*compiled.kernel_info, *ptx.splitlines()]))

@@ -9,9 +9,6 @@ from libraries import cutlass_case_runner as runner
 
 pytestmark = pytest.mark.skipif(find_spec("cutlass") is None, reason="needs nvidia-cutlass-dsl")
 
-# Its bug shows only in what an operand does as it runs, which no argument tells.
-UNGUARDED = {"cutlass.boolean_operand_evaluated_twice"}
-
 
 @pytest.mark.parametrize("kind", ["faulty", "healthy"])
 def test_guards(tmp_path, kind):
@@ -20,7 +17,7 @@ def test_guards(tmp_path, kind):
     runner.python(*impact, sys.executable, "cutlass_guard_cases.py", kind)
     rows = json.loads(report.read_text())["patches"]
     rows = [row for row in rows if row["id"].startswith("cutlass.")]
-    guarded = {row["id"] for row in rows if row["kind"] == "wrong-result"} - UNGUARDED
+    guarded = {row["id"] for row in rows if row["kind"] == "wrong-result"}
     triggered = {row["id"] for row in rows if row["level"] == "triggered"}
     assert len(guarded) >= 7
     assert triggered == (guarded if kind == "faulty" else set())

@@ -11,13 +11,16 @@ The patch shows that parser only the flag spelled in full, with its value: `-dia
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from types import ModuleType
-from typing import Any
 
 from autopatch import Patch
 
 from ..overlay import Overlay
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="crash",

@@ -8,9 +8,9 @@ import contextlib
 import io
 import sys
 
-import reproduce_harness as harness
+from reproduce_host import cute, cutlass
 
-cutlass, cute = harness.import_cutlass()
+from autopatch.reproducer import run
 
 
 @cute.jit
@@ -35,4 +35,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

@@ -13,11 +13,14 @@ An expression that stands directly in a class body is left as it is.
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
-from types import ModuleType
-from typing import Any
 
 from autopatch import Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",
@@ -67,6 +70,17 @@ def fix(module: ModuleType) -> None:
         for operation in _operations_outside_functions(node):
             setattr(operation, _IN_CLASS_BODY, True)
         return original(self, node)
+
+    patch.watch(module.DSLPreprocessor, "visit_BoolOp", when=_repeats_a_call)
+
+
+def _repeats_a_call(_preprocessor: Any, node: ast.BoolOp) -> bool:
+    """Only a call can store anything. Python's builtins and `const_expr` are known not to."""
+    import builtins
+
+    parts = (part for operand in node.values[:-1] for part in ast.walk(operand))
+    callees = {ast.unparse(part.func) for part in parts if isinstance(part, ast.Call)}
+    return any(name not in vars(builtins) and not name.endswith("const_expr") for name in callees)
 
 
 class _ReadLeftByName(ast.NodeTransformer):

@@ -15,11 +15,14 @@ An arm that holds a `global` or `nonlocal` statement is left as it is.
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
-from types import ModuleType
-from typing import Any
 
 from autopatch import Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="crash",

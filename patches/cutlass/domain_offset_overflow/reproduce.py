@@ -15,8 +15,9 @@ import tempfile
 folder = tempfile.TemporaryDirectory()
 os.environ["CUTE_DSL_DUMP_DIR"] = folder.name
 
-import reproduce_harness
 from reproduce_host import cute, cutlass, run, store
+
+from autopatch.reproducer import run as run_check
 
 
 def shifted(pointer, row):
@@ -40,11 +41,11 @@ def launch(data: cute.Pointer, row: cutlass.Int32):
 
 
 def check():
-    if not hasattr(cute, "KeepPTX"):
-        raise RuntimeError("releases before 4.3 cannot add a 64-bit offset to a pointer at all")
     [got] = run(distance, cutlass.Int64, cutlass.Int32(2**29))
     if got != 8 * 2**31:
         return f"got an offset of {got} bytes, expected {8 * 2**31}"
+    if not hasattr(cute, "KeepPTX"):
+        return None  # Releases before 4.3 keep no PTX, and their host code shows the overflow.
     data = cute.runtime.make_ptr(cutlass.Float32, 16, cute.AddressSpace.gmem)
     # For another architecture than the configured one nothing is linked, which can need a driver.
     cute.compile(launch, data, cutlass.Int32(0), options="--keep-ptx --gpu-arch=sm_80")
@@ -58,4 +59,4 @@ def check():
 
 
 with folder:
-    reproduce_harness.run(check)
+    run_check(check)

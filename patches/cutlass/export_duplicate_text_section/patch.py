@@ -17,10 +17,12 @@ reproducer checks what reaches the linker, so that it shows the fault on either 
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import CannotTell, Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="crash",

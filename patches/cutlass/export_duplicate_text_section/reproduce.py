@@ -13,6 +13,8 @@ import tempfile
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 cutlass, cute = harness.import_cutlass()
 
 ALLOC_EXECINSTR = 6
@@ -71,7 +73,7 @@ def check():
         if set(flags) != {ALLOC_EXECINSTR} or (len(flags) > 1 and not jit_link):
             return f"got JITLink {jit_link} and .text flags {flags}, expected True and all 6"
     elif on_disk != [ALLOC_EXECINSTR]:
-        harness.cannot_tell("the native engine could not be observed")
+        raise RuntimeError("the native engine could not be observed")
 
     # Call it once only: after a failed CUDA start-up, a second call never returns.
     try:
@@ -85,4 +87,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

@@ -9,13 +9,15 @@ signedness in what follows. Other operations and floating-point elements are lef
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
 
 from .. import user_ops
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="crash",

@@ -15,13 +15,16 @@ runtime, as it must when jax is not installed.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
 
 from autopatch import CannotTell, Patch
 
 from .. import runtime_symbols
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="crash",

@@ -6,6 +6,8 @@ Right: the import succeeds, and the jax bridge is still there.
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 
 def no_driver(flags):
     raise RuntimeError("libcuda.so.1 is absent")
@@ -24,9 +26,9 @@ def check():
             raise
         return "got CudaDriverDependencyError, expected the import to succeed"
     if hasattr(cutlass, "jax") and not hasattr(cutlass.jax, "cutlass_call"):
-        harness.cannot_tell("cutlass.jax does not support this jax")
+        raise RuntimeError("cutlass.jax does not support this jax")
     return None
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

@@ -9,13 +9,13 @@ Every other record passes unchanged.
 
 from __future__ import annotations
 
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from autopatch import CannotTell, Patch
 
 if TYPE_CHECKING:
     from logging import LogRecord
+    from types import ModuleType
 
 patch = Patch(
     kind="compat",

@@ -8,6 +8,8 @@ import logging
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 cutlass, _ = harness.import_cutlass(with_jax=True)
 
 
@@ -30,7 +32,7 @@ def check():
     getattr(ffi.find_cute_dsl_runtime_library, "cache_clear", lambda: None)()
     ffi.find_cute_dsl_runtime_library()
     if not records:
-        harness.cannot_tell("the search did not fail")
+        raise RuntimeError("the search did not fail")
     try:
         text = " ".join(handler.format(record) for record in records)
     except TypeError as error:
@@ -41,4 +43,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

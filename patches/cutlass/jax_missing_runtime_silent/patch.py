@@ -11,11 +11,13 @@ lowering for `jax.export` works without the library.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
-
 from autopatch import CannotTell, Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="compat",

@@ -10,6 +10,8 @@ import warnings
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 harness.import_cutlass(with_jax=True)
 
 
@@ -30,7 +32,7 @@ def check():
                 raise
             return None
     if ffi.is_ffi_registered():
-        harness.cannot_tell("the library was found after all")
+        raise RuntimeError("the library was found after all")
     said = log.getvalue() + "".join(str(warning.message) for warning in caught)
     if "runtime" not in said.lower():
         return "got silence, expected a report that the runtime library is missing"
@@ -38,4 +40,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

@@ -13,12 +13,14 @@ results with it as without.
 
 from __future__ import annotations
 
-from types import ModuleType
-from typing import Any
-
 from autopatch import CannotTell, Patch
 
 from ..overlay import Overlay
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="compat",

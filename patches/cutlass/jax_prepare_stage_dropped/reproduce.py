@@ -8,6 +8,8 @@ import ctypes
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 harness.import_cutlass(with_jax=True)
 
 PREPARE = [f"CuteDSLRT_NvJaxCutlassCallPrepare{tag}" for tag in ("", "_v1", "_v2", "_v3")]
@@ -19,7 +21,7 @@ def check():
 
     runtime = ctypes.CDLL(ffi.find_cute_dsl_runtime_library())
     if not any(hasattr(runtime, symbol) for symbol in PREPARE):
-        harness.cannot_tell("this runtime library has no prepare stage")
+        raise RuntimeError("this runtime library has no prepare stage")
     handlers = {}
 
     def record(name, handler, *args, **kwargs):
@@ -29,7 +31,7 @@ def check():
     xla_client.register_custom_call_target = record
     ffi.register_ffi()
     if not handlers:
-        harness.cannot_tell("no registration was seen")
+        raise RuntimeError("no registration was seen")
     for name, handler in handlers.items():
         stages = sorted(handler) if isinstance(handler, dict) else ["execute"]
         if "prepare" not in stages:
@@ -38,4 +40,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

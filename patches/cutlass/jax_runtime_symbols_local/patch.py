@@ -12,11 +12,13 @@ There is no probe. The fix in 4.6.0 lies inside the native library, and the Pyth
 
 from __future__ import annotations
 
-from types import ModuleType
-
 from autopatch import Patch
 
 from .. import runtime_symbols
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
 
 patch = Patch(
     kind="crash",

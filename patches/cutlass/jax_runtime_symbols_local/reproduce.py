@@ -12,6 +12,8 @@ import tempfile
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 cutlass, cute = harness.import_cutlass(with_jax=True)
 
 
@@ -56,9 +58,9 @@ def check():
         if "Symbols not found" in line:
             return f"got {line!r}, expected the kernel to link"
     if child.exitcode != 0:
-        harness.cannot_tell(f"loading ended with status {child.exitcode}: {log[-200:]}")
+        raise RuntimeError(f"loading ended with status {child.exitcode}: {log[-200:]}")
     return None
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

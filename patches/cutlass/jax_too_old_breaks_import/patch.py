@@ -12,11 +12,14 @@ Beside a jax that is recent enough, the patch does nothing.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
-from types import ModuleType
-from typing import NoReturn
 
 from autopatch import Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import NoReturn
 
 patch = Patch(
     kind="crash",

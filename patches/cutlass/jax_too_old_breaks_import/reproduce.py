@@ -6,12 +6,14 @@ Right: the import succeeds; the bridge works, or reports itself unavailable.
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 
 def check():
     import jax.numpy as jnp
 
     if hasattr(jnp, "float8_e8m0fnu") and hasattr(jnp, "float4_e2m1fn"):
-        harness.cannot_tell("this jax is recent enough")
+        raise RuntimeError("this jax is recent enough")
     harness.configure()
     try:
         import cutlass.cute  # noqa: F401
@@ -23,4 +25,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

@@ -9,6 +9,8 @@ import weakref
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 _, cute = harness.import_cutlass()
 
 
@@ -24,7 +26,7 @@ def define(decorator):
         pass
 
     if hasattr(function, "_decorator_frame"):
-        harness.cannot_tell("this release keeps the caller's frame on purpose, to look up names")
+        raise RuntimeError("this release keeps the caller's frame on purpose, to look up names")
     return weakref.ref(payload)
 
 
@@ -37,4 +39,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

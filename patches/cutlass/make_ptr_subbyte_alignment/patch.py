@@ -9,11 +9,13 @@ alignment that the caller gives, and that of any wider type, stay as they are.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
-
 from autopatch import CannotTell, Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="crash",

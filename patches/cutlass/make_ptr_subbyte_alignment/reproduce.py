@@ -6,6 +6,8 @@ Right: the pointers are made.
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 cutlass, cute = harness.import_cutlass()
 
 
@@ -19,4 +21,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

@@ -11,11 +11,14 @@ conditional expression can use them in every part of a comprehension, at any dep
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
-from types import ModuleType
-from typing import Any
 
 from autopatch import CannotTell, Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="crash",

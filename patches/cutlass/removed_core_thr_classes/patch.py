@@ -12,11 +12,13 @@ that. Other names that 4.6.0 removed are not restored by this patch.
 
 from __future__ import annotations
 
-from types import ModuleType
-
 from autopatch import CannotTell, Patch
 
 from .. import old_names
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
 
 patch = Patch(
     kind="compat",

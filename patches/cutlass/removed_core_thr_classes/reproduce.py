@@ -6,6 +6,8 @@ Right: they lead to `cute.ThrMma` and `cute.ThrCopy`.
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 _, cute = harness.import_cutlass()
 
 
@@ -18,4 +20,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

@@ -17,13 +17,16 @@ takes them as a sign of an older release is misled; disable the patch for that.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
 
 from autopatch import CannotTell, Patch
 
 from .. import old_names
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="compat",

@@ -6,6 +6,8 @@ Right: it compiles.
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 _, cute = harness.import_cutlass()
 
 SIGNS = ("no attribute 'ProxyKind'", "no attribute 'SharedSpace'", "Expected a string literal")
@@ -33,4 +35,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

@@ -13,11 +13,14 @@ patch for that.
 from __future__ import annotations
 
 import sys
-from types import ModuleType
 
 from autopatch import CannotTell, Patch
 
 from .. import old_names
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
 
 patch = Patch(
     kind="compat",

@@ -7,17 +7,21 @@ The patch sign-extends: in casts of scalars and vectors, and in the promotion of
 Booleans and unsigned sources are zero-extended as before, and so is a bare scalar IR value that
 carries no signedness.
 
-It is opt-in, because kernels that pack two Int32 bit patterns into a Uint64 rely on the zero
-extension. With the patch, write `Uint64(Uint32(x))` for that.
+It is opt-in, because `total + Uint64(x)` means two things. One kernel adds an offset to an address
+and wants the sign; another sums 32-bit words and wants their bits. With the patch, write
+`Uint64(Uint32(x))` for the bits. Arithmetic without a cast has only the first meaning, and
+`signed_operand_zero_extended` fixes it by default.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import FunctionType, ModuleType, SimpleNamespace
-from typing import Any
+from autopatch import Patch
 
-from autopatch import CannotTell, Patch
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",
@@ -26,38 +30,14 @@ patch = Patch(
     opt_in=True,
 )
 
-_ARITH_MODULES = ("cutlass._mlir_helpers.arith", "cutlass.base_dsl._mlir_helpers.arith")
 _DECLARED_SIGNED = "_autopatch_declared_signed"
 
 
 @patch.probe
 def zero_extends(module: ModuleType) -> bool:
-    import sys
+    from .. import extension
 
-    # Every hook's module has imported the one that holds the cast.
-    for helpers in map(sys.modules.get, _ARITH_MODULES):
-        if hasattr(helpers, "int_to_int"):
-            chosen = _extension_chosen(patch.original(helpers, "int_to_int"))
-            if chosen in ("extui", "extsi"):
-                return chosen == "extui"
-    raise CannotTell("the cast has been rewritten")
-
-
-def _extension_chosen(cast: FunctionType) -> object:
-    """Run the cast from Int32 to Uint64 on stand-ins, so that no compiler has to start."""
-    operations = {name: lambda *args, name=name, **kwargs: name for name in ("extui", "extsi")}
-    stand_ins = {
-        "arith": SimpleNamespace(**operations),
-        "element_type": lambda ty: ty,
-        "recast_type": lambda ty, element: element,
-    }
-    dry_cast = FunctionType(cast.__code__, {**cast.__globals__, **stand_ins})
-    source = SimpleNamespace(signed=True, type=SimpleNamespace(width=32))
-    target = SimpleNamespace(signed=False, width=64, mlir_type=None)
-    try:
-        return dry_cast(source, target, loc=None, ip=None)
-    except (AttributeError, TypeError):
-        return None  # rewritten: not the code that is known to be faulty
+    return extension.is_by_zeros(patch)
 
 
 def _is_signed(value: Any) -> bool | None:

@@ -11,13 +11,15 @@ It was found by reading the neighbours of `make_ptr_subbyte_alignment`.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
 
 from .. import user_ops
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="crash",

@@ -15,11 +15,14 @@ defining function has returned.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from types import CodeType, FrameType, ModuleType
-from typing import Any
 
 from autopatch import CannotTell, Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
 patch = Patch(
     kind="crash",

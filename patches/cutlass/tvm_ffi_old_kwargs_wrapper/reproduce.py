@@ -8,6 +8,8 @@ import ctypes
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 cutlass, cute = harness.import_cutlass()
 
 
@@ -30,4 +32,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

@@ -10,13 +10,15 @@ It was found by comparing the cast with that of 4.7.0, which no longer takes the
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
-
 from autopatch import CannotTell, Patch
 
 from .. import user_ops
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",

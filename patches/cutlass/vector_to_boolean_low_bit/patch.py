@@ -11,13 +11,15 @@ It was found by comparing the casts of vectors with those of scalars.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
-
 from autopatch import Patch
 
 from .. import user_ops
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",

@@ -13,11 +13,13 @@ too.
 
 from __future__ import annotations
 
-from types import ModuleType
-
 from autopatch import Patch
 
 from ..overlay import Overlay
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
 
 patch = Patch(
     kind="crash",

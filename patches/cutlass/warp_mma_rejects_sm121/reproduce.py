@@ -6,6 +6,8 @@ Right: the operation is made.
 
 import reproduce_harness as harness
 
+from autopatch.reproducer import run
+
 cutlass, cute = harness.import_cutlass("sm_121a")
 
 
@@ -20,4 +22,4 @@ def check():
 
 
 if __name__ == "__main__":
-    harness.run(check)
+    run(check)

@@ -11,11 +11,14 @@ From 4.6.0 the DSL refuses the construct with an error, and the patch does not a
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
 
 from autopatch import Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
 
 patch = Patch(
     kind="wrong-result",

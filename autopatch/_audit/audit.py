@@ -33,6 +33,7 @@ class Subject:
         # Of a range: the bugs that are not known to be in all of its releases.
         self.possible: dict[str, Finding] = {}
         self.doubts: dict[str, str] = {}
+        self.asked: set[str] = set()
 
 
 class Audit:
@@ -57,8 +58,16 @@ class Audit:
         self.skipped = list(dict.fromkeys(skipped))
         self.errors = list(dict.fromkeys(error for each in projects for error in each.errors))
         self.subjects = list(self._subjects.values())
-        named = {subject.library for subject in self.subjects}
-        self.unnamed = sorted({*libraries.import_names.values()} - named)
+        self.judged = sorted(
+            {each.library for each in self.subjects if len(each.doubts) < len(each.asked)}
+        )
+        names = {each.name for project in projects for each in project.dependencies}
+        relations = {name: libraries.relation(name) for name in names - {"autopatch", ""}}
+        self.uncatalogued = sorted(
+            name
+            for name, relation in relations.items()
+            if not relation or relation.distribution not in libraries.import_names
+        )
 
     def _subject(self, library: str, held: Held) -> Subject:
         key = (library, held._replace(place=""))
@@ -84,6 +93,7 @@ class Audit:
         }
         if False in met.values():
             return
+        subject.asked.add(entry.id)
         judge = Judge(entry, patch)
         if held.why_unknown:
             verdict = Verdict("undecided", held.why_unknown)

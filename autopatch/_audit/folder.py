@@ -17,7 +17,17 @@ _LISTS = (
     *("environment*.y*ml", "env.y*ml", "conda*.y*ml", "hatch.toml"),
 )
 # Files that install packages by means that only running them would tell.
-_SEARCHED = ("setup.py", "noxfile.py", "tox.ini", "tox.toml", "uv.toml", "*dockerfile*", "*.def")
+_SEARCHED = ("noxfile.py", "tox.toml", "uv.toml", "*.def")
+# Their main job is another, so one that cannot be read is no error.
+_INSTALLERS = (
+    "setup.py",
+    "tox.ini",
+    "dockerfile",
+    "dockerfile.*",
+    "*.dockerfile",
+    "containerfile",
+    "*.ipynb",
+)
 
 
 def read_folder(folder: str) -> Project:
@@ -42,8 +52,11 @@ def read_folder(folder: str) -> Project:
         elif path in searched:
             project.partly_read.append(Text(path, text))
 
-    for path in [*locks, *manifests, *others]:
-        part = read_project(path, is_guess=path in others)
+    installers = [each for each in _named(paths, _INSTALLERS) if each not in others]
+    for path in [*locks, *manifests, *others, *installers]:
+        part = read_project(path, is_guess=path in others or path in installers)
+        if path in installers:
+            part.skipped, part.errors = part.skipped + part.errors, []
         part.dependencies = [each._replace(origin=path) for each in part.dependencies]
         project.absorb(part)
     project.is_lock = bool(locks) and not others and not project.errors

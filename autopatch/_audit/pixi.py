@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from . import conda
-from .document import Table
+from .document import Table, parse_toml
 from .model import Dependency, Project, checked_name
 from .requirement import add_keyed, has_source
+from .text import read_text
 
 _CONDA_TABLES = ("dependencies", "run-dependencies", "host-dependencies", "constraints")
 
@@ -22,13 +25,30 @@ def read_manifest(project: Project, manifest: Table) -> None:
     features = manifest.table("feature").children()
     for name, feature in [("", manifest), ("", manifest.table("package")), *features]:
         for platform, tables in [("", feature), *feature.table("target").children()]:
-            _read_tables(project, tables, platform, group=name and f"pixi {name}")
+            _read_tables(project, manifest, tables, platform, group=name and f"pixi {name}")
 
 
-def _read_tables(project: Project, tables: Table, platform: str, group: str) -> None:
+def _shared_dependencies(manifest: Table) -> Table:
+    """Those of the workspace, whose manifest may lie in a folder above a package's."""
+    folders = () if "workspace" in manifest.values else Path(manifest.path).resolve().parents
+    for path in (each / name for each in folders for name in ("pixi.toml", "pyproject.toml")):
+        if path.is_file():
+            root = parse_toml(str(path), read_text(str(path)))
+            root = root if path.name == "pixi.toml" else root.table("tool").table("pixi")
+            if "workspace" in root.values:
+                return root.table("workspace").table("dependencies")
+    return manifest.table("workspace").table("dependencies")
+
+
+def _read_tables(
+    project: Project, manifest: Table, tables: Table, platform: str, group: str
+) -> None:
     for key in (*_CONDA_TABLES, "pypi-dependencies"):
-        table = tables.table(key)
-        for name, value in table.values.items():
+        for name, value in tables.table(key).values.items():
+            table = tables.table(key)
+            inherits = isinstance(value, dict) and value.get("workspace") is True
+            if inherits and name in (shared := _shared_dependencies(manifest)).values:
+                table, value = shared, shared.values[name]
             place = table.place(name)
             # conda has names such as `_openmp_mutex`.
             known_as = checked_name(name.lstrip("_"), place)

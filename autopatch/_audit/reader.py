@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import re
+import warnings
 
-from . import conda, listing, pipenv, pixi, script, setup_cfg
+from .._edit.source import UNPARSABLE
+from . import conda, installers, listing, pipenv, pixi, script, setup_cfg, shell
 from .document import Table, parse_json, parse_toml, parse_yaml
 from .lock_file import is_lock, read_lock
 from .model import PinError, Project, Text
@@ -56,11 +59,15 @@ def _read(project: Project, path: str, text: str) -> None:
         _read_toml(project, path, text)
     elif script.is_script(text):
         script.read_script(project, path, text)
+    elif installers.is_setup_py(path, text) and not _JSON.match(text, start):
+        _read_setup_py(project, path, text)
     elif name.endswith(".py"):
         project.partly_read.append(Text(path, text))
         raise PinError(f"{path} has no `# /// script` block, and Python code is not run")
     elif _JSON.match(text, start):
         _read_json(project, parse_json(path, text[start:]))
+    elif shell.is_dockerfile(path, text):
+        shell.read_dockerfile(project, path, text)
     elif listing.is_report(text):
         listing.read_report(project, path, text)
     elif listing.is_table(text):
@@ -68,6 +75,9 @@ def _read(project: Project, path: str, text: str) -> None:
     elif setup_cfg.is_setup_cfg(path, text):
         project.partly_read.append(Text(path, text))
         setup_cfg.read_setup_cfg(project, path, text)
+    elif name == "tox.ini" or installers.is_tox(text):
+        project.partly_read.append(Text(path, text))
+        installers.read_tox(project, path, text)
     elif _TOML.match(line):
         _read_toml(project, path, text)
     elif name.endswith((".yml", ".yaml")) or _YAML.match(line):
@@ -77,6 +87,16 @@ def _read(project: Project, path: str, text: str) -> None:
         conda.read_spec_list(project, path, text)
     else:
         _read_requirements(project, path, text)
+
+
+def _read_setup_py(project: Project, path: str, text: str) -> None:
+    project.partly_read.append(Text(path, text))
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Its invalid escapes are not this command's concern.
+            installers.read_setup_py(project, path, ast.parse(text))
+    except UNPARSABLE as error:
+        raise PinError(f"{path} is not valid Python: {error}") from error
 
 
 def _read_toml(project: Project, path: str, text: str) -> None:
@@ -106,6 +126,8 @@ def _read_toml(project: Project, path: str, text: str) -> None:
 def _read_json(project: Project, document: Table) -> None:
     if pipenv.is_pipfile_lock(document):
         pipenv.read_pipfile(project, document)
+    elif installers.is_notebook(document):
+        installers.read_notebook(project, document)
     elif listing.is_json_list(document):
         listing.read_json_list(project, document)
     elif isinstance(document.values.get("dependencies"), list):  # `conda env export --json`

@@ -13,6 +13,7 @@ from .document import Table
 from .model import NAME, Dependency, PinError, Project, quoted
 
 MAX_REQUIREMENT_LENGTH = 10_000
+IS_A_VARIABLE = "its version is a variable, which is not expanded"
 
 _NAMED_URL = re.compile(rf"({NAME})\s*(?:\[[^]]*\]\s*)?@")
 # pip fills in `${NAME}`, and hatch `{matrix:name}`.
@@ -33,8 +34,7 @@ def add_requirement(project: Project, text: str, place: str, group: str = "") ->
         add_location(project, text, place, group)
     elif named := _NAMED_VARIABLE.match(text):
         # The audit must not depend on where it runs.
-        why = "its version is a variable, which is not expanded"
-        project.dependencies.append(Dependency(normalize(named[1]), place, why=why))
+        project.dependencies.append(Dependency(normalize(named[1]), place, why=IS_A_VARIABLE))
     else:
         project.dependencies += _parse(text, place, group)
 

@@ -123,6 +123,9 @@ def _parse_options(line: str, place: str) -> tuple[Values, list[str]]:
     parser = build_parser()
     # The parser also has uv's `--requirements`, which would make this start ambiguous.
     words = [re.sub(r"^--requirem[en]*(?==|$)", "--requirement", word) for word in words]
+    parser.add_option("-C", "--config-settings")
+    for name in ("--all-releases", "--only-final", "--uploaded-prior-to"):
+        parser.add_option(name)
     known = [option.get_opt_string() for option in parser.option_list]
     for option in filter(None, map(_LONG_OPTION.match, words)):
         # uv and newer pips have more. pip takes the start of a long option for the whole.

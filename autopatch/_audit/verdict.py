@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from .._base.versions import Specifier, Version, parse, version_of
+from .._catalogue import described
 from .._catalogue.entries import Entry
 from .._patch.declaration import Declaration
 from . import ranges
@@ -19,9 +20,19 @@ class Verdict(NamedTuple):
     reason: str = ""
 
 
+_ONLY_THE_CODE_TELLS = Verdict(
+    "undecided", "your diff was made for another release; `autopatch upgrade` tries it on this one"
+)
+
+
 class Judge:
     def __init__(self, entry: Entry, patch: Declaration) -> None:
         self._patch = patch
+        # Such a diff decides by the code of each release, which is not at hand here.
+        self._is_a_bare_diff = patch.affects == [">=0"] and bool(described.diffs(entry.text))
+        self._made_for = (
+            parse(described.made_for(entry.text, entry.library)) if self._is_a_bare_diff else None
+        )
         self._measured = list(map(version_of, measured_releases(entry)))
         counts = Counter(version.release[:2] for version in self._measured)
         # A release that alone was measured of its minor series stands for the whole of it.
@@ -32,6 +43,9 @@ class Judge:
         patch = self._patch
         if version is None:
             return Verdict("untested", "untested, as it is not a PEP 440 version")
+        if self._is_a_bare_diff:
+            is_its_own = self._made_for and self._made_for.key == version.key
+            return Verdict("affected") if is_its_own else _ONLY_THE_CODE_TELLS
         if patch.names(version):
             return Verdict("affected")
         if not version.is_final:
@@ -50,6 +64,9 @@ class Judge:
 
     def range(self, text: str) -> Verdict:
         """Releases newer than the tested one count only where the range has no others."""
+        if self._is_a_bare_diff:
+            has_its_own = self._made_for and ranges.admits(text, self._made_for)
+            return Verdict("some") if has_its_own else _ONLY_THE_CODE_TELLS
         verdicts = [self.release(version) for version in self.allowed(text)]
         if not verdicts:
             return Verdict("undecided", "no release is in this range")

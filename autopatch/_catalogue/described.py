@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import marshal
+import re
 from typing import Any
 
 from .._edit.source import UNPARSABLE, compile_quietly
@@ -122,3 +123,9 @@ def _calls(text: bytes) -> list[ast.Call]:
 
 def _text(node: ast.expr) -> str:
     return str(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
+
+
+def made_for(text: bytes, library: str) -> str | None:
+    """The release that `add`, `edit`, `fix` or `backport` named in the patch's story."""
+    found = re.findall(rf"\b(?:for|on)\s+{library}\s+(\d[\w.+!]*\w|\d)", docstring(text))
+    return found[-1] if found else None

@@ -8,7 +8,9 @@ from typing import Any
 
 from .._audit.audit import Audit, Finding, Subject
 from .._audit.libraries import Libraries
+from .._audit.model import Project
 from .._audit.targets import read_targets
+from .._base.modules import find_library
 from .._base.report import UsageError
 from .._catalogue import described
 from .._catalogue import entries as catalogue
@@ -18,9 +20,9 @@ from .common import declared, print_json, resolve
 from .parser import Parser, completes_ids
 
 _FORMATS = """Reads requirements files, pyproject.toml, setup.cfg, Pipfile, pixi.toml, hatch.toml,
-environment.yml, scripts with inline metadata; the locks of uv, Poetry, PDM, Pipenv, pixi and
-conda-lock, and pylock.toml; and the output of pip freeze, pip list, conda list and
-torch.utils.collect_env."""
+environment.yml, scripts with inline metadata; the literal pins of setup.py, tox.ini, Dockerfiles
+and notebooks; the locks of uv, Poetry, PDM, Pipenv, pixi and conda-lock, and pylock.toml; and the
+output of pip freeze, pip list, conda list and torch.utils.collect_env."""
 
 
 def _parser() -> Parser:
@@ -68,7 +70,7 @@ def main(argv: list[str]) -> int:
     ignored = Names(" ".join(options.ignore))
     resolve(ignored.words)  # A typo is refused.
     try:
-        audit, environments_lack_us = _audit(options.targets, options.python)
+        audit, lacking = _audit(options.targets, options.python)
     except ModuleNotFoundError as error:
         raise UsageError(f"{error.name} is not installed; reinstall autopatch") from error
 
@@ -81,7 +83,7 @@ def main(argv: list[str]) -> int:
         else:
             from .check_report import Report
 
-            Report(audit, is_ignored, options.all).print(environments_lack_us)
+            Report(audit, is_ignored, options.all).print(lacking)
     if audit.errors:
         sys.stdout.flush()
         for message in audit.errors:
@@ -92,13 +94,14 @@ def main(argv: list[str]) -> int:
     return int(any(each.patch.kind in failing and not is_ignored(each) for each in findings))
 
 
-def _audit(targets: list[str], pythons: list[str]) -> tuple[Audit, list[str] | None]:
-    """Also those of the interpreters that lack autopatch. None unless they alone were checked."""
+def _audit(targets: list[str], pythons: list[str]) -> tuple[Audit, list[str | None]]:
+    """Also where autopatch is yet to be installed: an interpreter, or None for the pins' own."""
     declarations = [(entry, declared(entry)) for entry in catalogue.all_entries()]
     patches = [(entry, patch) for entry, patch in declarations if patch]
     libraries = Libraries(patches)
     projects = read_targets(targets or ([] if pythons else ["."]), libraries)
-    lacking = []
+    wanting = [each for each in projects if not _has_autopatch(each, libraries)]
+    lacking: list[str | None] = [None] * any(each.dependencies for each in wanting)
     for path in pythons:
         from .._audit.environment import interpreter, read_environment
 
@@ -108,7 +111,15 @@ def _audit(targets: list[str], pythons: list[str]) -> tuple[Audit, list[str] | N
     for entry, patch in declarations:
         if not patch:
             projects[0].skip(entry.file, entry.id, "the fields of this patch can't be read")
-    return Audit(projects, patches, libraries), lacking if pythons and not targets else None
+    return Audit(projects, patches, libraries), lacking
+
+
+def _has_autopatch(project: Project, libraries: Libraries) -> bool:
+    """Whether it names autopatch, or its libraries are installed beside this copy."""
+    names = {each.name for each in project.dependencies}
+    related = {each.distribution for each in map(libraries.relation, names) if each}
+    own = [libraries.import_names[name] for name in related if name in libraries.import_names]
+    return "autopatch" in names or all(map(find_library, own))
 
 
 def _print_json(audit: Audit, is_ignored: Callable[[Finding], bool]) -> None:
@@ -131,6 +142,8 @@ def _print_json(audit: Audit, is_ignored: Callable[[Finding], bool]) -> None:
     print_json(
         findings=sorted(findings, key=lambda finding: finding["id"]),
         possible=[fields(each, finding) for each in subjects for finding in each.possible.values()],
+        judged=audit.judged,
+        not_judged=audit.uncatalogued,
         unpinned=sorted(audit.unpinned),
         untested=sorted(audit.untested),
         undecided=[

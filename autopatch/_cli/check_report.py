@@ -23,9 +23,9 @@ class Report:
         self._in_full = in_full
         self._has_left_out = False
 
-    def print(self, environments_lack_us: list[str] | None) -> None:
+    def print(self, lacking: list[str | None]) -> None:
         subjects = self._worst_first()
-        notes, ending = self._notes(), self._ending(environments_lack_us)
+        notes, ending = self._notes(), self._scope() + self._ending(lacking)
         listed = [self._listed(subject) for subject in subjects]
         doubts = [self._doubts(subject) for subject in subjects]
         # Besides these: a heading and an "and N more" for each subject, a hint, and the prompt.
@@ -127,11 +127,19 @@ class Report:
         if left_out := len(audit.skipped) - len(shown):
             self._has_left_out = True
             notes.append(f"skipped {left_out} more")
-        if audit.unnamed and not audit.errors:
-            notes.append(f"not among the dependencies: {', '.join(audit.unnamed)}")
         return notes
 
-    def _ending(self, environments_lack_us: list[str] | None) -> list[str]:
+    def _scope(self) -> list[str]:
+        """What was judged and what was not, since silence would read as a clean bill."""
+        judged, others = self._audit.judged, self._audit.uncatalogued
+        lines = [f"Judged: {', '.join(judged) or 'nothing'}."]
+        if others:
+            count = _count(len(others), "package")
+            lines.append(f"Not judged: {count} without a catalogue: {', '.join(others)}")
+        hint = "Most bugs are in no catalogue: see `autopatch fix`."
+        return ["", *map(self._fitted, lines), hint]
+
+    def _ending(self, lacking: list[str | None]) -> list[str]:
         bugs = {each.entry.id: each for it in self._audit.subjects for each in self._listed(it)}
         if not bugs:
             return []
@@ -143,16 +151,12 @@ class Report:
             summary += f", and {opt_in} more if you opt in"
         if others := len(bugs) - len(built_in):
             summary += f"; your own catalogues have patches for {others}"
-        if environments_lack_us == []:
-            return [
-                "",
-                f"{summary}.",
-                "It is installed there: its `status` shows what is in force.",
-            ]
+        if not lacking:
+            return [f"{summary}.", "It is installed: `autopatch status` shows what is in force."]
         from .check_install import install_command
 
-        commands = list(map(install_command, environments_lack_us or ())) or [install_command()]
-        return ["", f"{summary}. To install it:", *(f"  {command}" for command in commands)]
+        commands = (f"  {install_command(python)}" for python in lacking)
+        return [f"{summary}.", "Install it beside them:", *commands]
 
 
 def _shares(lengths: list[int], room: int) -> list[int]:

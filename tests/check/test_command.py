@@ -60,8 +60,8 @@ def test_the_ranges_of_two_files_of_a_folder_are_judged_apart(check):
 
 def test_a_folders_other_installers_are_searched(check):
     check.write("requirements.txt", "toy-lib==1.6")
-    check.write("Dockerfile", "FROM python\nRUN pip install toy-lib==1.3")
-    assert "skipped Dockerfile:2: 'RUN pip install toy-lib==1.3'" in check.command()[1]
+    check.write("image.def", "%post\npip install toy-lib==1.3")
+    assert "skipped image.def:2: 'pip install toy-lib==1.3'" in check.command()[1]
 
 
 def test_another_environment_is_asked_for_its_packages(check):
@@ -103,11 +103,13 @@ def test_ignore_and_fail_on_decide_the_exit_status(check, flags, status):
 def test_an_ignored_bug_stays_in_the_json_and_is_counted_in_the_text(check):
     (finding,) = json.loads(check.command("toy==1.3", "--ignore=toy", "--json")[1])["findings"]
     assert finding["ignored"]
-    assert check.command("toy==1.3", "--ignore=toy")[1] == "toy 1.3: 1 ignored (the command line)\n"
+    assert check.command("toy==1.3", "--ignore=toy")[1].startswith(
+        "toy 1.3: 1 ignored (the command line)\n\n"
+    )
 
 
 def test_the_report_accounts_for_every_library_worst_first(check, built_in, monkeypatch):
-    monkeypatch.setattr(check_install, "install_command", lambda: "pip install here")
+    monkeypatch.setattr(check_install, "install_command", lambda python: "pip install here")
     check.patch("toy.a_slow", source=built_in, kind="compat", affects=">=1", opt_in=True)
     check.patch("ranged.bug", source=built_in, kind="crash", affects="<1.3")
     for library in ("clean", "absent", "tree"):
@@ -125,10 +127,12 @@ def test_the_report_accounts_for_every_library_worst_first(check, built_in, monk
         "  it comes from a source tree, a URL or a path, which names no release",
         "clean 1: no known bugs (a.txt:2)",
         "skipped a.txt:5: '.' (only a build would tell what it installs)",
-        "not among the dependencies: absent",
         "",
+        "Judged: clean, ranged, toy.",
+        "Most bugs are in no catalogue: see `autopatch fix`.",
         "autopatch fixes 1 of these 3 bugs, and 1 more if you opt in;"
-        " your own catalogues have patches for 1. To install it:",
+        " your own catalogues have patches for 1.",
+        "Install it beside them:",
         "  pip install here",
     ]
     assert "nearest release without it: 1.5 (newer)" in check.run(None, "a.txt", ["--all"])[1]
@@ -140,7 +144,7 @@ def test_the_report_fits_a_screen_and_all_shows_the_rest(check, monkeypatch):
         check.patch(f"{'toy' if number % 2 else 'other'}.bug_with_a_long_name_{number}", affects="")
     lines = check.command("toy==1.3", "other==1")[1].splitlines()
     assert 20 < len(lines) < 24
-    assert max(map(len, lines[:-2])) == 60
+    assert max(map(len, lines[:-3])) == 60
     shown = sum("wrong-result" in line for line in lines)
     assert shown + sum(map(int, re.findall(r"and (\d+) more", "\n".join(lines)))) == 31
     assert check.command("toy==1.3", "other==1", "--all")[1].count("wrong-result") == 31

@@ -118,8 +118,6 @@ def test_torch_is_known_by_its_other_names(check, content):
         ("package.json", '{"dependencies": {"a": "1"}}'),
         ("Cargo.toml", '[workspace]\nmembers = ["a"]'),
         ("compose.yml", "services:\n  a: {}"),
-        ("tox.ini", "[testenv]\ndeps = toy-lib==1.3"),
-        ("Dockerfile", "FROM python\nRUN pip install toy-lib==1.3"),
         ("README", "Usage\n\nNote: this is prose: all of it."),
         ("notes", "Note: this is prose: all of it."),
     ],

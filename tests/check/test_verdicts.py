@@ -38,6 +38,8 @@ def test_the_command_reads_a_pipe_and_runs_neither_library_nor_patch(check, tmp_
         ],
         "possible": [],
         "errors": [],
+        "judged": ["toy"],
+        "not_judged": [],
         "unpinned": [],
         "untested": [],
         "undecided": [],
@@ -141,7 +143,8 @@ def test_a_release_older_than_all_that_were_measured_is_not_called_clean(check, 
     assert check.run("toy-lib==0.9")[:2] == (
         0,
         "toy 0.9: undecided (requirements.txt:1)\n"
-        "  no verdict on 1 bug: it is older than the first measured release, 1.0\n",
+        "  no verdict on 1 bug: it is older than the first measured release, 1.0\n\n"
+        "Judged: toy.\nMost bugs are in no catalogue: see `autopatch fix`.\n",
     )
 
 

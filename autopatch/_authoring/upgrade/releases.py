@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import re
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 
@@ -42,9 +41,8 @@ def earlier_version(target: Target, catalogue: Path | None) -> str | None:
     with contextlib.suppress(lockfile.LockError):  # `status` and `lock` say what is wrong with it.
         lines = lockfile.read(lock).patches.items() if lock else ()
         found = [line[0] for name, line in lines if name.startswith(f"{target.library}.")]
-    made_for = re.compile(rf"\b(?:for|on) {target.library} (\d[\w.+!]*\w|\d)")
     for path in catalogue.glob(f"{target.library}/*/patch.py") if catalogue and not found else ():
-        found += made_for.findall(described.docstring(path.read_bytes()))[-1:]
+        found += filter(None, [described.made_for(path.read_bytes(), target.library)])
     return next((version for version, _ in collections.Counter(found).most_common(1)), None)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import linecache
 import re
 from pathlib import Path
@@ -13,6 +14,10 @@ from .trace import Raised, Trace
 
 # The errors of code that does not fit the release around it.
 MISFIT = re.compile("Name|Unbound|Attribute|Type|Import|ModuleNotFound|Recursion|Key")
+_MISSING = re.compile(
+    r"(?:keyword argument|no attribute|import name) '(\w+)'|'(\w+)' is not defined"
+    r"|\.(\w+) does not exist"
+)
 
 
 def has_crashed(trace: Trace, status: int | None) -> bool:
@@ -58,6 +63,22 @@ def blamed(error: Raised, draft: Draft) -> tuple[list[Change], list[Change]]:
         if exact or near:
             return exact, near or exact
     return [], []
+
+
+def users_of_the_missing(error: Raised, draft: Draft) -> list[Change]:
+    """The changes that bring in the name or the keyword which an error says is missing.
+
+    It may be raised far from them, behind `**kwargs`, or wrapped in another error.
+    """
+    found = _MISSING.search(error.message)
+    word = found and re.compile(rf"\b{found[found.lastindex or 0]}\b")
+    return [
+        change
+        for source in (draft.changed.values() if word else ())
+        for change in (mark.edit for mark in (source.marks if source else ()))
+        if isinstance(change, Change) and word and word.search("\n".join(change.splice.new))
+        if not any(word.search(ast.unparse(node)) for node in change.old)
+    ]
 
 
 def has_got_further(before: Trace, after: Trace) -> bool:

@@ -11,7 +11,7 @@ from ..._base.report import first_few
 from ..._edit.source import Draft
 from ..names import Library
 from . import ranking
-from .diagnosis import MISFIT, blamed, gist, has_crashed, has_got_further
+from .diagnosis import MISFIT, blamed, gist, has_crashed, has_got_further, users_of_the_missing
 from .front import Front, Group
 from .narrowing import narrowed
 from .nearest import nearest
@@ -94,8 +94,10 @@ class Finder:
             front.keep(group)
             return 0.5
         exact, near = blamed(new[-1], draft) if new else ([], [])
+        users = users_of_the_missing(new[-1], draft) if new else []
+        exact = [each for each in exact if each in users] or users or exact
         is_further = bool(outcome.trace and has_got_further(self.tester.trace, outcome.trace))
-        if exact and (MISFIT.match(new[-1].kind) or not is_further):
+        if exact and (users or MISFIT.match(new[-1].kind) or not is_further):
             front.ban(exact)
             self.say(f"  Left out for {new[-1].kind}: {exact[0].scope or exact[0].file}")
             return 0.4

@@ -66,6 +66,11 @@ class Needs:
             yield from callers.carried_by(change, self.comparison)
         elif "." in change.scope or (change.scope and change.kind != "member"):
             local |= bound_in([scope_in(change.home, change.scope, self.release)], inside=True)
+        for node, _ in nodes_in(change.new):
+            if isinstance(node, ast.Global):
+                local -= set(node.names)
+                for name in node.names:
+                    yield from self._global(change.file, change.home, name)
         own_class = change.scope.rpartition(".")[0] if change.functions else change.scope
         defers = _defers_annotations(self.installed.text(change.file))
         for node, is_annotation in nodes_in(change.new):
@@ -232,7 +237,9 @@ class Needs:
             if found := list(self._definitions(change.file, change.home, name, own_class)):
                 yield from found
                 return
-        if name in BUILT_IN_ATTRIBUTES or self.installed.defines(change.file, name):
+        # An attribute that the file already uses may be another library's.
+        is_in_use = re.search(rf"\.{name}\b", self.installed.text(change.file))
+        if is_in_use or name in BUILT_IN_ATTRIBUTES or self.installed.defines(change.file, name):
             return
         homes = [
             home

@@ -23,6 +23,9 @@ from .comparison import scope_names, scopes_of
 from .trace import ALL_LINES_AFTER, Function, Trace
 
 
+_FEW = 8
+
+
 def parts_of(text: str, stem: bool = True) -> list[str]:
     """The words in identifiers and prose: `SequentialLR.get_lr` has sequential, lr and get."""
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*", text)]
@@ -194,7 +197,8 @@ def function_weights(trace: Trace, words: Vocabulary) -> dict[Function, float]:
         )
 
     flows = {e: start(e) / _heat(e) / _fame(e, trace, words) for e in called if e in reached}
-    for function, weight in _in_tracebacks(trace, functions).items():
+    sharers = _sharing_state(trace, words, flows)
+    for function, weight in (*sharers, *_in_tracebacks(trace, functions).items()):
         flows[function] = max(flows.get(function, 0), weight)
     heap = [(-weight, index, each) for index, (each, weight) in enumerate(flows.items())]
     heapq.heapify(heap)
@@ -216,6 +220,28 @@ def function_weights(trace: Trace, words: Vocabulary) -> dict[Function, float]:
                 flows[callee] = flow
                 heapq.heappush(heap, (-flow, id(callee), callee))
     return {each: weight for each, weight in flows.items() if each.path in trace.files}
+
+
+def _sharing_state(
+    trace: Trace, words: Vocabulary, flows: dict[Function, float]
+) -> list[tuple[Function, float]]:
+    """A setting takes effect far from its setter, in the few functions that use the same name."""
+    holders = collections.defaultdict(set)
+    for function in flows:
+        for name in {*function.names, *function.parameters} if function.path in trace.files else ():
+            holders[name].add(function)
+    callables = {_leaf(each) for each in trace.functions.values()}
+    return [
+        (
+            other,
+            weight * words.rarity(name) / _heat(other) / math.sqrt(len(holders[name]) - 1),
+        )
+        for setter, weight in flows.items()
+        if _short(setter) in words.names and any(trace.is_users(e.path) for e in setter.callers)
+        for name in setter.names
+        if name not in callables and name in _short(setter) and len(holders[name]) <= _FEW
+        for other in holders[name] - {setter}
+    ]
 
 
 def _heat(function: Function) -> float:

@@ -27,6 +27,7 @@ from typing import Any
 from tools.matrix.environments import ROOT, Environment, read_toml
 
 CASES = ROOT / "benchmarks/fix_cases"
+MINUTES = 10  # for each case
 
 
 def script_of(name: str) -> str:
@@ -36,7 +37,8 @@ def script_of(name: str) -> str:
 
 
 def run(python: Path, name: str, results: Path) -> None:
-    command = [str(python), "-m", "autopatch", "fix", "--json", "--", "python", "repro.py"]
+    command = [str(python), "-m", "autopatch", "fix", "--json", f"--max-minutes={MINUTES}"]
+    command += ["--", "python", "repro.py"]
     with tempfile.TemporaryDirectory() as project, open(results / f"{name}.log", "w") as log:
         Path(project, "repro.py").write_text(script_of(name), "utf-8")
         started = time.monotonic()

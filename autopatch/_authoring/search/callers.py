@@ -94,7 +94,9 @@ def needed_by(call: ast.Call, change: Change, comparison: Comparison) -> Iterato
     if is_method and receiver not in _OWN and misfits != callees:
         return
     for file, scope, old in misfits:
-        yield from _signature_for(call, comparison.changes(file, scope), old)
+        changes = list(_signature_for(call, comparison.changes(file, scope), old))
+        yield from changes
+        yield from _readers_of_what_they_store(changes, comparison)
 
 
 def _signature_for(call: ast.Call, changes: list[Change], old: Any) -> Iterator[Change]:
@@ -107,6 +109,17 @@ def _signature_for(call: ast.Call, changes: list[Change], old: Any) -> Iterator[
             yield each
             # Without these, the argument would be accepted and ignored.
             yield from (other for other in changes if added & read_in(other.new))
+
+
+def _readers_of_what_they_store(changes: list[Change], comparison: Comparison) -> Iterator[Change]:
+    """A constructor keeps a new argument in an attribute, for its class's other methods."""
+    for change in (each for each in changes if "." in each.scope):
+        text, owner = comparison.installed.text(change.file), change.scope.rpartition(".")[0]
+        stored = re.findall(r"\bself(\.\w+) *=(?!=)", "\n".join(change.splice.new))
+        for name in (each for each in stored if each not in text):
+            methods = [each for each in scopes_of(text) if each.startswith(f"{owner}.")]
+            found = (each for scope in methods for each in comparison.changes(change.file, scope))
+            yield from (each for each in found if any(name in line for line in each.splice.new))
 
 
 def _imported_path(function: ast.expr, change: Change, comparison: Comparison) -> str | None:

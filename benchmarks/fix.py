@@ -6,7 +6,8 @@ NAME is a case or an environment of fix_cases/cases.toml. The environments are b
 the release matrix. Each script runs without its docstring, which would name the cause, and with
 the built-in patches off. RESULTS is a folder outside the project. It gets each case's log, diff and
 JSON, and a case that has its JSON there is not run again unless it is named. Read each diff beside
-upstream's fix: only a reader can tell one that passes for a wrong reason.
+upstream's fix: only a reader can tell one that passes for a wrong reason. A case is a miss once 20
+groups of changes have failed.
 
 Exits 1 unless 4 in 5 are mended, with a median of at most 15 runs and 20 changed lines.
 """
@@ -27,7 +28,7 @@ from typing import Any
 from tools.matrix.environments import ROOT, Environment, read_toml
 
 CASES = ROOT / "benchmarks/fix_cases"
-MINUTES = 10  # for each case
+MOST_ATTEMPTS = 20  # A limit of time would make the result depend on the machine.
 
 
 def script_of(name: str) -> str:
@@ -37,17 +38,25 @@ def script_of(name: str) -> str:
 
 
 def run(python: Path, name: str, results: Path) -> None:
-    command = [str(python), "-m", "autopatch", "fix", "--json", f"--max-minutes={MINUTES}"]
+    command = [str(python), "-m", "autopatch", "fix", "--json", "--max-minutes=60"]
     command += ["--", "python", "repro.py"]
     with tempfile.TemporaryDirectory() as project, open(results / f"{name}.log", "w") as log:
         Path(project, "repro.py").write_text(script_of(name), "utf-8")
         started = time.monotonic()
         variables = os.environ | {"AUTOPATCH_DISABLE": "1", "JAX_PLATFORMS": "cpu"}
         variables.pop("PYTHONDONTWRITEBYTECODE", None)
-        done = subprocess.run(
-            command, cwd=project, env=variables, stdout=subprocess.PIPE, stderr=log, check=False
-        )
-    result = json.loads(done.stdout or '{"why_not": "see the log"}')
+        pipe, attempts = subprocess.PIPE, 0
+        with subprocess.Popen(
+            command, cwd=project, env=variables, stdout=pipe, stderr=pipe, encoding="utf-8"
+        ) as process:
+            assert process.stdout and process.stderr
+            for line in process.stderr:
+                print(line, end="", file=log, flush=True)
+                attempts += line.startswith("Trying ")
+                if attempts > MOST_ATTEMPTS and line.startswith("Trying "):
+                    process.terminate()
+            result = json.loads(process.stdout.read() or "{}")
+    result.setdefault("why_not", f"it was stopped after {attempts} attempts; see the log")
     result["seconds"] = round(time.monotonic() - started)
     (results / f"{name}.diff").write_text(result.get("diff") or "", "utf-8")
     (results / f"{name}.json").write_text(json.dumps(result), "utf-8")

@@ -62,7 +62,9 @@ class Audit:
             {each.library for each in self.subjects if len(each.doubts) < len(each.asked)}
         )
         names = {each.name for project in projects for each in project.dependencies}
-        relations = {name: libraries.relation(name) for name in names - {"autopatch", ""}}
+        relations = {
+            name: libraries.relation(name) for name in names - {"autopatch"} if name[:1].isalnum()
+        }
         self.uncatalogued = sorted(
             name
             for name, relation in relations.items()

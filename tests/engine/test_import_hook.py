@@ -286,7 +286,9 @@ def test_wrapts_post_import_hooks_run_beside_ours(toy, between):
         {SHOW}
         print(type(toylib.ops.__loader__).__name__, type(toylib.__spec__.loader).__name__)
     """
-    assert toy.output(code).split() == ["wrapt", "wrapt", PATCHED, *["SourceFileLoader"] * 2]
+    # wrapt 1.14 leaves its own loader on a module, with or without autopatch.
+    loaders = toy.output(code, AUTOPATCH_DISABLE="1").split()[-2:]
+    assert toy.output(code).split() == ["wrapt", "wrapt", PATCHED, *loaders]
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="find_module is gone")

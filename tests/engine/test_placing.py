@@ -278,6 +278,7 @@ def functions(text):
     return found
 
 
+@pytest.mark.slow
 @MODULES
 def test_on_a_drifted_file_a_diff_merges_or_conflicts(tmp_path, module):
     old, agreed, rounds = inspect.getsource(module), 0, 40

@@ -250,7 +250,7 @@ def test_a_lock_covers_just_the_helpers_that_a_patch_uses(box):
 
 
 def test_a_format_1_lock_still_covers_every_helper(box, request):
-    stored = shutil.copytree(request.path.parent.parent / "commands/lock_format_1", box.cwd / "p")
+    stored = shutil.copytree(request.path.parent.parent / "commands/stored/lock_1", box.cwd / "p")
     box.toylib()
     write(stored / "toylib/unused.py", "")
     done = box.run(

@@ -74,7 +74,7 @@ def needed_by(call: ast.Call, change: Change, comparison: Comparison) -> Iterato
     _, node, home = installed.resolve(bound) if bound else (None, None, "")
     is_method = isinstance(call.func, ast.Attribute) and not bound
     receiver = ast.unparse(call.func).rpartition(".")[0]
-    if is_method and not (call.keywords or receiver in _OWN):
+    if is_method and not (call.keywords or receiver in _OWN or re.match("_[a-z]", name)):
         return
     is_anywhere = is_method and not name.startswith("__")
     files = [home] if node else installed.files_defining(name) if is_anywhere else [change.file]

@@ -22,7 +22,6 @@ from .changes import FUNCTIONS
 from .comparison import scope_names, scopes_of
 from .trace import ALL_LINES_AFTER, Function, Trace
 
-
 _FEW = 8
 
 

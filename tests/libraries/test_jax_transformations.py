@@ -13,8 +13,8 @@ from tools.matrix.environments import ROOT
 
 jax = pytest.importorskip("jax")
 
-QUICK = ["jet", "sparsify", "transfer_guard"]
-SLOW = [
+TRANSFORMATIONS = [
+    *("jet", "sparsify", "transfer_guard"),
     *("jit", "vmap", "scan", "grad", "jvp", "hessian", "checkpoint", "checkify", "shard_map"),
     *("explicit_sharding", "export", "x64", "strict_promotion", "no_rank_promotion"),
     *("disable_jit", "debug_nans", "debug_infs", "debug_key_reuse", "check_tracer_leaks"),
@@ -37,9 +37,8 @@ def outcomes(transformation, **variables):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize(
-    "transformation", [*QUICK, *(pytest.param(each, marks=pytest.mark.slow) for each in SLOW)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("transformation", TRANSFORMATIONS)
 def test_no_patched_function_newly_fails_or_moves(transformation):
     if transformation == "explicit_sharding" and jax.__version_info__ < (0, 5, 3):
         pytest.skip("this jax has no explicit sharding")

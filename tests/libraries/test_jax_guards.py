@@ -127,7 +127,8 @@ def test_a_call_that_meets_a_bug_triggers_its_patch(tmp_path, options):
     assert {level for name, level in seen.items() if name in CALLS} == {"triggered"}, seen
 
 
-@pytest.mark.parametrize("options", [["--observe"], pytest.param([], marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [["--observe"], []])
 def test_healthy_and_traced_calls_trigger_nothing(tmp_path, options):
     calls = [call.format(good) for call, _, good in CALLS.values()]
     seen = levels(tmp_path, [*calls, UNDER_JIT], *options)

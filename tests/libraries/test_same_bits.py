@@ -32,7 +32,10 @@ def test_each_default_wrong_result_patch_has_healthy_inputs(library):
     assert needed - {path.stem for path in same_bits.healthy_files(library)} == set()
 
 
-@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize(
+    "library",
+    [pytest.param(each, marks=pytest.mark.slow) if each == "jax" else each for each in LIBRARIES],
+)
 def test_healthy_inputs_give_the_same_bits_off_and_on(library):
     if importlib.util.find_spec(library) is None:
         pytest.skip(f"{library} is not installed")

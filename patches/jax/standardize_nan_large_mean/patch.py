@@ -29,8 +29,8 @@ patch = Patch(
 ROUNDINGS = 8
 
 
-def shifts(x: Any, axis: Any, where: Any, epsilon: Any, numpy: Any) -> Any:
-    """The mean of each row that loses its variance to rounding, and 0 for the others."""
+def lost_rows(x: Any, axis: Any, where: Any, epsilon: Any, numpy: Any) -> tuple[Any, Any]:
+    """Which rows lose their variance to rounding, and the means of all."""
     from jax import dtypes
 
     wide = arguments.at_least_float32(x)
@@ -38,27 +38,55 @@ def shifts(x: Any, axis: Any, where: Any, epsilon: Any, numpy: Any) -> Any:
         numpy.mean(each, axis, keepdims=True, where=where) for each in (wide, wide * wide)
     )
     noise = ROUNDINGS * float(dtypes.finfo(x.dtype).eps) * mean * mean
-    is_lost = mean_square - mean * mean + numpy.asarray(epsilon, wide.dtype) < noise
-    return numpy.where(is_lost, mean, 0).astype(x.dtype)
+    return mean_square - mean * mean + numpy.asarray(epsilon, wide.dtype) < noise, mean
 
 
+# XLA rounds healthy rows differently if a half-precision variance is corrected, or a wider input is
+# shifted. So each precision gets the other of the two.
 def centred(x: Any, axis: Any, where: Any, epsilon: Any) -> Any:
-    """A shift changes neither the result nor the gradient, and leaves jax's arithmetic as it is."""
+    """A shift changes neither the result nor the gradient."""
     import jax
 
-    if "float" not in arguments.type_name(x):
+    if "float16" not in arguments.type_name(x):
         return x
-    return x - shifts(jax.lax.stop_gradient(x), axis, where, epsilon, jax.numpy)
+    is_lost, mean = lost_rows(jax.lax.stop_gradient(x), axis, where, epsilon, jax.numpy)
+    return x - jax.numpy.where(is_lost, mean, 0).astype(x.dtype)
 
 
-MODULE = "jax._src.nn.functions"
+def corrected(variance: Any, x: Any, mean: Any, axis: Any, where: Any, epsilon: Any) -> Any:
+    import jax
+    import jax.numpy as jnp
+
+    if arguments.type_name(x) not in ("float32", "float64"):
+        return variance
+    rough, x, mean = jax.lax.stop_gradient((variance, x, mean))
+    is_lost = (
+        rough + jnp.asarray(epsilon, x.dtype)
+        < ROUNDINGS * float(jnp.finfo(x.dtype).eps) * mean * mean
+    )
+    accurate = jnp.mean(jnp.square(x - mean), axis, keepdims=True, where=where)
+    # Both formulas have one derivative. A second path to it would move every row's last bits.
+    return variance - jnp.where(is_lost, rough, 0) + jnp.where(is_lost, accurate, 0)
+
+
+MODULE, FIXED = "jax._src.nn.functions", "jnp.clip(variance, 0)"
+patch.edit(MODULE, "if mean is None:", "if own_mean := mean is None:", "standardize", fixed=FIXED)
 patch.edit(
     MODULE,
     "mean = jnp.mean(x,",
     "x = _centred(x, axis, where, epsilon) if variance is None else x; mean = jnp.mean(x,",
     "standardize",
-    fixed="jnp.clip(variance, 0)",
+    fixed=FIXED,
     names={"_centred": centred},
+)
+patch.edit(
+    MODULE,
+    "- jnp.square(mean)",
+    "- jnp.square(mean); variance = "
+    "_corrected(variance, x, mean, axis, where, epsilon) if own_mean else variance",
+    "standardize",
+    fixed=FIXED,
+    names={"_corrected": corrected},
 )
 
 
@@ -77,7 +105,7 @@ def loses_a_variance(
         return False
     if mask is None or epsilon is None:
         return False
-    return bool(shifts(known, axis, mask, epsilon, np).any())
+    return bool(lost_rows(known, axis, mask, epsilon, np)[0].any())
 
 
 @patch.after(MODULE)

@@ -5,8 +5,9 @@ from healthy_inputs import eager_and_jitted, normal, with_gradient
 
 def results():
     for dtype in ("float32", "bfloat16"):
-        x = normal(16, 64, dtype=dtype)
-        yield from eager_and_jitted(dtype, with_gradient(jax.nn.standardize), x)
+        for length in (6, 64):  # XLA unrolls a short row, and fuses its products otherwise.
+            x = normal(16, length, dtype=dtype)
+            yield from eager_and_jitted(f"{dtype} {length}", with_gradient(jax.nn.standardize), x)
     x = normal(4, 8)
     yield "masked", jax.nn.standardize(x, 0, where=x > -1)
     yield "given", jax.nn.standardize(x, mean=x[0], variance=x[1] ** 2)

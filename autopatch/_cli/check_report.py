@@ -151,6 +151,8 @@ class Report:
             summary += f", and {opt_in} more if you opt in"
         if others := len(bugs) - len(built_in):
             summary += f"; your own catalogues have patches for {others}"
+        if not built_in:
+            summary = f"Your own catalogues have patches for {these}"
         if not lacking:
             return [f"{summary}.", "It is installed: `autopatch status` shows what is in force."]
         from .check_install import install_command

@@ -129,6 +129,19 @@ def test_it_takes_only_the_lines_that_are_needed_and_what_they_need(box):
     ]
 
 
+def test_a_branch_that_never_ran_follows_a_variable_that_becomes_a_list(box):
+    def ops(value, use):
+        return (
+            f"LIMIT = 1\ndef scale(x, factor=2):\n    signs = {value}\n    x = x + 0\n"
+            f"    if factor == 3:\n        return max(x * 3, {use})\n    x = x * factor\n"
+            f"    return min(x, abs(x) * {use})\n"
+        )
+
+    box.toylib(ops=ops("-3", "signs"))
+    box.release("1.1", ops=ops("[1]", "signs[0]"))
+    assert "+return max(x * 3, signs[0])" in changed_lines(fix(box))
+
+
 def test_a_constant_can_be_the_fix(box):
     ops = "FACTOR = 1\ndef scale(x):\n    return x * FACTOR\n"
     box.toylib(ops=ops)

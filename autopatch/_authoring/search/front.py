@@ -20,6 +20,7 @@ from .trials import Diff
 
 _DISTANCE = 0.85  # for each step to a release further away, whose code is likelier not to run here
 _ANOTHER_FORM = 0.25  # A fix stays in later releases, so a tested change rarely becomes one.
+_WORN = 0.7  # for each further trial in which a function has failed
 _LIGHTER = 0.2  # than the most promising change: the least weight that joins its trial
 
 
@@ -62,6 +63,7 @@ class Front:
         self.rungs: list[Candidates] = []
         self.tested: set[object] = set()
         self.banned: set[object] = set()
+        self.failures: collections.Counter[tuple[str, str]] = collections.Counter()
         self.floor = 0.0  # A change that weighs less waits for a later round.
         self._tested_spots: set[object] = set()
         self._parts: list[Group] = []
@@ -159,15 +161,22 @@ class Front:
                 break
             rung.settle(lambda _, weight, half=heaviest / 2: weight >= half)  # type: ignore[misc]
         blocks = {
-            each.block for each in changes if rung.weights[each] >= least or each.key in self._kept
+            each.block
+            for each in changes
+            if self._worn(rung, each) >= least or each.key in self._kept
         }
         return [each for each in changes if each.block in blocks]
 
     def _promise(self, rung: Candidates, change: Change) -> float:
         is_another_form = (change.file, change.splice.start) in self._tested_spots
         return (
-            rung.weights[change] * (change.key not in self.tested) * _ANOTHER_FORM**is_another_form
+            self._worn(rung, change)
+            * (change.key not in self.tested)
+            * _ANOTHER_FORM**is_another_form
         )
+
+    def _worn(self, rung: Candidates, change: Change) -> float:
+        return rung.weights[change] * _WORN ** max(self.failures[change.file, change.scope] - 1, 0)
 
     def diff_of(self, draft: Draft) -> Diff:
         return Diff(self.target, render(draft), self.order)

@@ -22,7 +22,8 @@ from .changes import FUNCTIONS
 from .comparison import scope_names, scopes_of
 from .trace import ALL_LINES_AFTER, Function, Trace
 
-_FEW = 8
+_FEW = 8  # functions that share a name
+_HAS_RETURNED = 0.6
 
 
 def parts_of(text: str, stem: bool = True) -> list[str]:
@@ -64,6 +65,8 @@ class Vocabulary:
                     code.append(value)
                     self.keywords.update([value] * isinstance(node, ast.keyword))
         self.names = {name.strip("_") for name in code}
+        # The keywords that the script passes, and that its last line of output names too.
+        self.blamed = self.keywords & {*re.findall(r"\w+", output.strip().rpartition("\n")[2])}
         self.mentioned = {name.strip("_") for name in re.findall(r"\w+", " ".join(prose))}
         self._texts = {
             file: Path(path).read_text("utf-8", "replace")
@@ -196,8 +199,13 @@ def function_weights(trace: Trace, words: Vocabulary) -> dict[Function, float]:
         )
 
     flows = {e: start(e) / _heat(e) / _fame(e, trace, words) for e in called if e in reached}
-    sharers = _sharing_state(trace, words, flows)
-    for function, weight in (*sharers, *_in_tracebacks(trace, functions).items()):
+    raising = _in_tracebacks(trace, functions)
+    # Where a library has raised, what the script called of it before has returned, and looks well.
+    crashed = {library_of(trace, each) for each in raising}
+    for function in flows:
+        if function.path in trace.files and library_of(trace, function) in crashed:
+            flows[function] *= _HAS_RETURNED if function not in raising else 1
+    for function, weight in (*_sharing_state(trace, words, flows), *raising.items()):
         flows[function] = max(flows.get(function, 0), weight)
     heap = [(-weight, index, each) for index, (each, weight) in enumerate(flows.items())]
     heapq.heapify(heap)

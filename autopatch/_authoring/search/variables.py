@@ -25,8 +25,14 @@ def tied_to(change: Change, comparison: Comparison) -> Iterator[Change]:
         for name in bound_in(change.old) - bound_in(change.new)
         if change.splice.start < first.get(name, 0) <= change.splice.end
     }
+    rebound = bound_in(change.new) & had
     for other in others:
-        if bound_in(other.new) & (fresh | lost) or read_in(other.old) & (lost - has):
+        is_below = other.splice.start >= change.splice.end
+        if (
+            bound_in(other.new) & (fresh | lost)
+            or read_in(other.old) & (lost - has)
+            or (is_below and _takes_as_another_kind(other, rebound))
+        ):
             yield other
         elif {change.kind, other.kind} == {"signature", "decorators"}:
             # A decorator may name parameters, as in `static_argnames`.
@@ -36,6 +42,23 @@ def tied_to(change: Change, comparison: Comparison) -> Iterator[Change]:
                 if isinstance(node, ast.Constant)
             }
             yield from [other] if strings & (has - had) else []
+
+
+def _takes_as_another_kind(change: Change, names: set[str]) -> bool:
+    """As `f(weights[i])` does after `f(weights)`. That line may lie in a branch that never ran."""
+    old, new = (
+        {
+            (child.id, type(node), getattr(node, "attr", None))
+            for node, _ in nodes_in(side)
+            for child in ast.iter_child_nodes(node)
+            if isinstance(child, ast.Name) and child.id in names and isinstance(child.ctx, ast.Load)
+        }
+        for side in (change.old, change.new)
+    )
+    return bool(
+        {name for name, *_ in old - new}
+        & {name for name, *_ in new - old} - {name for name, *_ in old & new}
+    )
 
 
 def nodes_in(tops: Iterable[Any], with_stores: bool = False) -> Iterator[tuple[Any, bool]]:

@@ -24,6 +24,9 @@ def change_weight(change: Change, words: Vocabulary, old_lines: list[str]) -> fl
     hits = 2 * sum(map(words.rarity, {word.strip("_") for word in differing} & words.names))
     parts = {part for word in differing for part in parts_of(word) if len(part) > 3}
     hits += 0.6 * sum(map(words.rarity, parts & words.parts))
+    # A change of `if seed:` has no new word, and yet it is about the seed.
+    shared = set(re.findall(r"\w{3,}", new_text)) & set(re.findall(r"\w{3,}", old_text))
+    hits += sum(max(words.rarity(word), 0.5) for word in shared & words.blamed) * (change.size <= 6)
     weight = 1 + min(hits, 4) / math.sqrt(1 + change.size / 8)
     if not change.old and all(map(_only_complains, change.new)):
         weight *= 0.15

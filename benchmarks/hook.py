@@ -1,6 +1,7 @@
 """What the import hook costs, beside its peers, in instructions counted by valgrind.
 
     python benchmarks/hook.py [start-up] [peers] [call] [catalogue] [jax] [cutlass] [torch]
+                              [transformers]
 
 Needs valgrind and uv. Each subject gets a venv of the interpreter that runs this script, and is
 compared with the same venv without the subject's `.pth` file. Exits 1 if a budget is exceeded.
@@ -53,7 +54,10 @@ LIBRARIES = {
     "jax": ["jax==0.7.2", "ml-dtypes==0.5.3"],
     "cutlass": ["nvidia-cutlass-dsl==4.4.2"],
     "torch": ["torch==2.13.0", "numpy"],
+    "transformers": ["transformers==4.53.3", "accelerate==1.10.1", "torch==2.13.0", "numpy"],
 }
+# A lazy library loads most of its code, and of its patches, after its own import.
+LATER_IMPORTS = {"transformers": ["from transformers import Trainer"]}
 VARIABLES = {
     "PATH": os.environ["PATH"],
     "LANG": "C.UTF-8",
@@ -227,16 +231,20 @@ def catalogue(scratch: Path, wheel: str) -> None:
 
 def library_import(scratch: Path, wheel: str, library: str) -> None:
     venv = Venv(scratch, [wheel, *LIBRARIES[library]])
-    code = f"import {library}"
+    for code in [f"import {library}", *LATER_IMPORTS.get(library, [])]:
+        import_cost(venv, library, code)
+
+
+def import_cost(venv: Venv, library: str, code: str) -> None:
     rows = f"r['state'] in ('applied', 'pending') and r['library'] == {library!r}"
     selected = int(
-        venv.run(f"{code}, autopatch; print(sum({rows} for r in autopatch.status()))").stdout
+        venv.run(f"{code}; import autopatch; print(sum({rows} for r in autopatch.status()))").stdout
     )
     with venv.without_hook():
         bare = venv.instructions(code)
     extra = venv.instructions(code) - bare
     print(
-        f"{LIBRARIES[library][0]}, {selected} patches: {extra / 1e6:+.1f} M of"
+        f"{LIBRARIES[library][0]}, `{code}`, {selected} patches: {extra / 1e6:+.1f} M of"
         f" {bare / 1e6:.0f} M, {extra / bare:+.2%}"
     )
     budget(code, extra / bare, 0.02)

@@ -142,6 +142,16 @@ def test_a_branch_that_never_ran_follows_a_variable_that_becomes_a_list(box):
     assert "+return max(x * 3, signs[0])" in changed_lines(fix(box))
 
 
+def test_a_method_is_found_in_the_base_class_that_it_has_moved_to(box):
+    method = "    def times(self, x):\n        return {}\n"
+    scale = "LIMIT = 1\ndef scale(x):\n    return Own().times(x)\n"
+    box.toylib(ops=f"class Base:\n    pass\nclass Own(Base):\n{method.format('x')}{scale}")
+    box.release(
+        "1.1", ops=f"class Base:\n{method.format('2 * x')}class Own(Base):\n    pass\n{scale}"
+    )
+    assert fix(box)["functions"] == ["Own.times"]
+
+
 def test_a_constant_can_be_the_fix(box):
     ops = "FACTOR = 1\ndef scale(x):\n    return x * FACTOR\n"
     box.toylib(ops=ops)

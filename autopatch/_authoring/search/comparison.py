@@ -64,13 +64,16 @@ class Comparison:
             return []
         if isinstance(olds[0], FUNCTIONS) and all(self._is_verbatim(file, old) for old in olds):
             return []  # This saves parsing the release's file.
-        if not (home := self.home_of(file, scope)):
+        home, its_scope = self.home_of(file, scope), scope
+        if not home:
+            home, its_scope = self._inherited(file, scope)
+        if not home:
             return []
         theirs = self.release.text(home)
         differ = Differ(file, home, scope, side_of(text), side_of(theirs))
         found = [
             change
-            for old, new in zip(olds, scopes_of(theirs)[scope], strict=False)
+            for old, new in zip(olds, scopes_of(theirs)[its_scope], strict=False)
             if isinstance(old, FUNCTIONS) == isinstance(new, FUNCTIONS)
             for change in (differ.of_function if isinstance(old, FUNCTIONS) else differ.of_body)(
                 old, new
@@ -116,6 +119,17 @@ class Comparison:
         return next(
             (e for e in homes[:_MOST_HOMES] if scope in scopes_of(self.release.text(e))), None
         )
+
+    def _inherited(self, file: str, scope: str) -> tuple[str | None, str]:
+        """The file and the scope of a method that the release has moved up to a base class."""
+        owner, _, method = scope.rpartition(".")
+        nodes = scopes_of(self.release.text(file)).get(owner, []) if owner else []
+        for base in (base for node in nodes for base in getattr(node, "bases", ())):
+            name = ast.unparse(base).rpartition(".")[2]
+            for home in self.release.files_with(f"\nclass {name}")[:_MOST_HOMES]:
+                if f"{name}.{method}" in scopes_of(self.release.text(home)):
+                    return home, f"{name}.{method}"
+        return None, scope
 
     def changes_at(self, file: str, line: int) -> list[Change]:
         """Those that replace this line of the installed file."""

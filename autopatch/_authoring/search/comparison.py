@@ -126,7 +126,7 @@ class Comparison:
         nodes = scopes_of(self.release.text(file)).get(owner, []) if owner else []
         for base in (base for node in nodes for base in getattr(node, "bases", ())):
             name = ast.unparse(base).rpartition(".")[2]
-            for home in self.release.files_with(f"\nclass {name}")[:_MOST_HOMES]:
+            for home in self.release.files_with(f"class {name}")[:_MOST_HOMES]:
                 if f"{name}.{method}" in scopes_of(self.release.text(home)):
                     return home, f"{name}.{method}"
         return None, scope

@@ -96,7 +96,9 @@ class Finder:
             return 0.5
         exact, near = blamed(new[-1], draft) if new else ([], [])
         users = users_of_the_missing(new[-1], draft) if new else []
-        exact = [each for each in exact if each in users] or users or exact
+        # What one object lacks, another may have. What a module lacks, all its users miss.
+        is_of_an_object = bool(new) and "object has no" in new[-1].message
+        exact = [each for each in exact if each in users and is_of_an_object] or users or exact
         is_further = bool(outcome.trace and has_got_further(self.tester.trace, outcome.trace))
         if exact and (users or MISFIT.match(new[-1].kind) or not is_further):
             front.ban(exact)

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+import tempfile
 import time
 import traceback
 from collections.abc import Callable, Collection, Iterator
@@ -134,7 +135,10 @@ def run(
     os.environ.pop("PYTEST_ADDOPTS", None)
     del sys.argv[1:]  # Some suites parse them as they are imported.
     listener = _Listener(only, forbidden, seconds, tell)
-    pytest.main([*arguments, *(f"./{name}" for name in files)], [listener])
+    # In its usual place, pytest would delete what the user's own last runs have left there.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        arguments += [f"--basetemp={scratch}/pytest", *(f"./{name}" for name in files)]
+        pytest.main(arguments, [listener])
 
 
 class _LastFinder:

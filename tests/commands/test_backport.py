@@ -393,3 +393,11 @@ def test_each_obstacle_gets_one_error(box, small):
     assert "need not_installed" in refusal()
     small.git("tag", "-d", "v1.0.0")
     assert "--since" in refusal()
+
+
+def test_upstreams_tests_leave_the_users_temporary_folders_alone(box):
+    write(box.cwd / "test_a.py", "def test_a(tmp_path):\n    (tmp_path / 'a').touch()\n")
+    (temporary := box.folder / "temporary").mkdir()
+    code = "from autopatch._base.pytest_run import run; run('.', ['test_a.py'], (), (), 0, print)"
+    assert "'outcome': 'passed'" in box.call("-c", code, TMPDIR=temporary).stdout
+    assert list(temporary.iterdir()) == []

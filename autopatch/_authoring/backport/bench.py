@@ -120,6 +120,7 @@ class Bench:
             # Site-packages stays as it is, and yet no module is compiled twice.
             PYTHONPYCACHEPREFIX=str(self.trials.scratch / "bytecode"),
             PYTHONDONTWRITEBYTECODE="",
+            TMPDIR=str(scratch),  # What a test leaves goes with the run.
         )
 
 

@@ -1,0 +1,1 @@
+../../lightning/denied_checkpoint_passes_as_saved/reproduce.py

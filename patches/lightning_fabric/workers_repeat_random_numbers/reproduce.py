@@ -1,0 +1,1 @@
+../../lightning/workers_repeat_random_numbers/reproduce.py

@@ -1,0 +1,1 @@
+../../lightning/async_checkpoint_has_later_weights/reproduce.py

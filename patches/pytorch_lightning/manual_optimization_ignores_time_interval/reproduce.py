@@ -1,0 +1,1 @@
+../../lightning/manual_optimization_ignores_time_interval/reproduce.py

@@ -1,0 +1,3 @@
+"""The name that the patches shared with lightning know this package by."""
+
+PYTORCH = "pytorch_lightning"

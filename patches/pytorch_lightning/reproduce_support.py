@@ -1,0 +1,1 @@
+../lightning/reproduce_support.py

@@ -1,0 +1,1 @@
+../../lightning/resume_forgets_accumulation/patch.py

@@ -1,0 +1,1 @@
+../../lightning/resume_reenters_finished_epoch/patch.py

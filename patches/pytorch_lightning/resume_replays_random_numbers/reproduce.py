@@ -1,0 +1,1 @@
+../../lightning/resume_replays_random_numbers/reproduce.py

@@ -1,0 +1,1 @@
+../../lightning/resume_skips_plateau_step/reproduce.py

@@ -1,0 +1,1 @@
+../../lightning/resume_with_workers_repeats_first_order/reproduce.py

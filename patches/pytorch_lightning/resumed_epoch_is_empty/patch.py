@@ -1,0 +1,1 @@
+../../lightning/resumed_epoch_is_empty/patch.py

@@ -1,0 +1,1 @@
+../../lightning/resumed_stream_skips_a_batch/patch.py

@@ -1,0 +1,1 @@
+../../lightning/stateful_loader_repeats_shuffle/patch.py

@@ -1,0 +1,1 @@
+../../lightning/step_estimate_drops_loader_state/patch.py

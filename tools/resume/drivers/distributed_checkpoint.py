@@ -5,6 +5,7 @@ torch saves only what it is given, so the loop gives it each rank's loader and r
 
 from __future__ import annotations
 
+import logging
 import pickle
 import warnings
 from typing import Any
@@ -70,9 +71,12 @@ class Job:
 
 def train(leg: Leg) -> None:
     warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
     setup, job = leg.setup, Job(leg.setup)
     if leg.resumes:
         dcp.load({"job": job}, checkpoint_id=leg.folder)
+        # `get_state_dict` fills a new optimizer's state with a step at rate 0, which is no update.
+        workload.trace.rates.clear()
     while job.epoch < EPOCHS:
         job.sampler.set_epoch(job.epoch)
         for batch in job.loader:

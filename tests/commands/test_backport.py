@@ -401,3 +401,17 @@ def test_upstreams_tests_leave_the_users_temporary_folders_alone(box):
     code = "from autopatch._base.pytest_run import run; run('.', ['test_a.py'], (), (), 0, print)"
     assert "'outcome': 'passed'" in box.call("-c", code, TMPDIR=temporary).stdout
     assert list(temporary.iterdir()) == []
+
+
+def test_a_test_that_ships_beside_its_module_is_no_part_of_the_diff(box):
+    shipped = "from toylib import ops\n"
+    box.toylib(ops=OPS + MORE, ops_test=shipped)
+    repo = make_history(box.folder / "work")
+    repo.git("reset", "-q", "--hard", "toylib-v1.0")
+    repo.commit("ships", "Ship a test", **{"src/toylib/ops_test.py": shipped})
+    repo.git("tag", "-f", "toylib-v1.0")
+    repo.commit(
+        "fix", "Fix a", ("'a'", "'A'"), **{"src/toylib/ops_test.py": shipped + returns("a", "A")}
+    )
+    (row,) = backport(box, "--repo", repo.folder, "--into", box.catalogue).values()
+    assert "ops_test" not in Path(row["written"], "fix.diff").read_text()

@@ -22,7 +22,7 @@ from .footprint import Footprint
 from .history import History
 from .lineage import Lineage
 from .proof import NOT_AFFECTED, PROVED, UNPROVED, Proof
-from .suites import Suite
+from .suites import Suite, is_test_file
 from .tree import Tree
 
 APPLIES, CONFLICT, REVERTED = "applies", "conflict", "reverted"
@@ -95,6 +95,8 @@ class Judge:
     def _changes_to_modules(self, files: list[FileDiff]) -> list[FileDiff]:
         inside = []
         for file in files:
+            if is_test_file(file.name) and target.is_test(file.name):
+                continue  # Some libraries ship their tests beside their modules.
             if self.history.in_package(file.name):
                 old, new = (name and (self.history.in_package(name) or name) for name in file[:2])
                 inside.append(file._replace(old=old, new=new))

@@ -80,7 +80,6 @@ class Finder:
     def _learn(self, front: Front, group: Group, draft: Draft, outcome: Outcome) -> float:
         """From a trial that failed. The result is how much of a trial it counts as."""
         failure = self.tester.failure
-        front.failures.update({(each.file, each.scope) for each in group.changes})
         usual = {(each.kind, gist(each)) for each in self.tester.trace.errors}
         errors = outcome.trace.errors if outcome.trace else []
         new = [e for e in errors if e.kind != "SystemExit" and (e.kind, gist(e)) not in usual]

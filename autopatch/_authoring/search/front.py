@@ -18,9 +18,9 @@ from .ladder import Ladder
 from .ranking import Suspect, Vocabulary
 from .trials import Diff
 
-_DISTANCE = 0.85  # for each step to a release further away, whose code is likelier not to run here
+_DISTANCE = 0.87  # for each step to a release further away, whose code is likelier not to run here
 _ANOTHER_FORM = 0.25  # A fix stays in later releases, so a tested change rarely becomes one.
-_WORN = 0.7  # for each further trial in which a function has failed
+_WORN = 0.7  # for each further trial in which a function's changes were useless, or to blame
 _LIGHTER = 0.2  # than the most promising change: the least weight that joins its trial
 
 
@@ -63,7 +63,7 @@ class Front:
         self.rungs: list[Candidates] = []
         self.tested: set[object] = set()
         self.banned: set[object] = set()
-        self.failures: collections.Counter[tuple[str, str]] = collections.Counter()
+        self._failures: collections.Counter[tuple[str, str]] = collections.Counter()
         self.floor = 0.0  # A change that weighs less waits for a later round.
         self._tested_spots: set[object] = set()
         self._parts: list[Group] = []
@@ -88,6 +88,7 @@ class Front:
             self.changed.append(suspect)
 
     def note_tested(self, changes: list[Change]) -> None:
+        self._wear(changes)
         self.tested.update(change.key for change in changes)
         self._tested_spots.update((change.file, change.splice.start) for change in changes)
 
@@ -100,11 +101,16 @@ class Front:
 
     def ban(self, changes: list[Change]) -> None:
         """They do not run here, in whichever release they are found."""
+        self._wear(changes)
         self.banned.update(change.key for change in changes)
+
+    def _wear(self, changes: Collection[Change]) -> None:
+        self._failures.update({(each.file, each.scope) for each in changes})
 
     def split(self, group: Group, suspected: Collection[Change] = ()) -> None:
         """Some member spoils the group. It is probably one of the `suspected`, or what needs it."""
         rung, changes = group.rung, group.changes
+        self._wear(suspected)
         near = [each for each in changes if not rung.with_needs([each]).isdisjoint(suspected)]
         near = near or changes
         blocks = list(dict.fromkeys(each.block for each in near))
@@ -176,7 +182,7 @@ class Front:
         )
 
     def _worn(self, rung: Candidates, change: Change) -> float:
-        return rung.weights[change] * _WORN ** max(self.failures[change.file, change.scope] - 1, 0)
+        return rung.weights[change] * _WORN ** max(self._failures[change.file, change.scope] - 1, 0)
 
     def diff_of(self, draft: Draft) -> Diff:
         return Diff(self.target, render(draft), self.order)

@@ -7,7 +7,7 @@ from ..sources import Folder, Index, Unavailable
 from .comparison import Release
 
 # The series, counted from the installed one, whose last release is compared.
-_LATER, _EARLIER = (0, 1, 2, 4, 8, 16), (0, 1, 2, 4)
+_LATER, _EARLIER = (0, 1, 2, 3, 5, 8, 16), (0, 1, 2, 4)
 
 
 class Ladder:

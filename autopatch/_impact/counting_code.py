@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .._edit.source import Mark, Source
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_OURS = "is_inserted"  # Such a node has the lines of its neighbour, and holds none of them.
 _COUNT = "__autopatch_count__"
 _INERT = (ast.Import, ast.ImportFrom, ast.Pass)
 # The patches that edit each function, by its file and name.
@@ -151,6 +152,7 @@ def _parsed(text: str, beside: ast.AST) -> Any:
     (statement,) = ast.parse(text).body
     for node in ast.walk(statement):
         ast.copy_location(node, beside)
+        vars(node)[_OURS] = True
     return statement
 
 
@@ -166,9 +168,8 @@ def _insert_before(tree: ast.AST, line: int, text: str) -> None:
     for node in ast.walk(tree):  # Outer nodes come first.
         for field in ("body", "orelse", "finalbody"):
             block = getattr(node, field, None)
-            found = (
-                [each for each in block if line in span_of(each)] if isinstance(block, list) else []
-            )
-            best = (block, found[0]) if found and isinstance(block, list) else best
+            if isinstance(block, list):
+                found = [e for e in block if line in span_of(e) and _OURS not in vars(e)]
+                best = (block, found[0]) if found else best
     if best:
         best[0].insert(best[0].index(best[1]), _parsed(text, best[1]))

@@ -54,6 +54,14 @@ def test_a_bug_that_is_met_has_its_line(box, way, observe):
     )
 
 
+def test_a_guard_runs_inside_a_block_whose_header_has_another(box):
+    box.toylib(ops="def scale(x):\n    for each in [x]:\n        x = each + 1\n    return x\n")
+    edit = "patch.edit('toylib.ops', {!r}, {!r}, when=lambda x: x {} 0)\n".format
+    box.patch(body=edit("in [x]", "in (x,)", ">") + edit("each + 1", "each + 2", "<"))
+    rows = impact(box, "-c", "import toylib; toylib.scale(-1)")[1]
+    assert rows["toylib.fix"]["level"] == "triggered"
+
+
 MORE = """
 RULES = {"double": lambda x: x + 0}
 def outer():

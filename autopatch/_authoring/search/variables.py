@@ -25,7 +25,7 @@ def tied_to(change: Change, comparison: Comparison) -> Iterator[Change]:
         for name in bound_in(change.old) - bound_in(change.new)
         if change.splice.start < first.get(name, 0) <= change.splice.end
     }
-    rebound = bound_in(change.new) & had
+    rebound = (bound_in(change.new) & had) - read_in(change.new)
     for other in others:
         is_below = other.splice.start >= change.splice.end
         if (

@@ -1,5 +1,7 @@
 """Lock files and pyproject.toml."""
 
+import sys
+
 import pytest
 
 PACKAGE = '[[package]]\nname = "Toy_Lib"\nversion = "1.3"\n'
@@ -78,6 +80,8 @@ def poetry(value, table="dependencies"):
     ],
 )
 def test_the_pins_of_every_table_of_a_pyproject_are_read(check, content, verdict):
+    if "TOML 1.1" in content and sys.version_info < (3, 15):
+        pytest.importorskip("tomli", minversion="2.4")
     assert check.verdict(f'[project]\nname = "demo"\n{content}', "pyproject.toml") == verdict
 
 

@@ -102,6 +102,7 @@ def judged(unpacked_wheel, tmp_path_factory):
 
 
 def backport(box, *arguments):
+    arguments = ("--area-seconds=1", *arguments)
     rows = box.json("backport", "toylib", *arguments, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)["commits"]
     return {row["commit"]: row for row in rows}
 

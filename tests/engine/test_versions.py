@@ -25,6 +25,7 @@ def test_order_and_finality():
 
 
 def test_specifiers_on_final_releases():
+    pytest.importorskip("packaging", minversion="25")  # Earlier ones have faults of their own.
     bounds = [a + b for a, b in itertools.product(RELEASES, ["", ".post1", ".dev0", "rc1"])]
     clauses = [a + b for a, b in itertools.product(["==", "!=", "<", "<=", ">", ">="], bounds)]
     clauses += [f"{op}{release}.*" for op in ("==", "!=") for release in RELEASES]

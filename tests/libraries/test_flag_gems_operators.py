@@ -40,10 +40,12 @@ def test_each_kind_of_fault_is_fixed_beyond_torchs_samples():
     assert " passed" in run_checks("torch_answers.py")
 
 
+@pytest.mark.slow
 def test_the_operators_of_whole_models_agree_with_torch():
     assert " passed" in run_checks("training.py")
 
 
+@pytest.mark.slow
 def test_the_model_sweep_finds_a_fault():
     assert " passed" in run_checks("model_sweep.py", disable=["cast_to_bool_truncates"])
 

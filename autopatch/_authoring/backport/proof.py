@@ -14,7 +14,6 @@ from .suites import Suite
 PROVED, NOT_AFFECTED, UNPROVED = "proved", "not-affected", "unproved"
 _MOST_WITNESSES = 3
 _LEAST_ROUNDS, _MOST_ROUNDS = 3, 10  # of a run without the fix and one with it
-_SECONDS_FOR_MORE_ROUNDS = 8
 
 
 class Proof(NamedTuple):
@@ -62,7 +61,7 @@ def prove(bench: Bench, suite: Suite, diff: str, seconds: float) -> Proof:
         return Proof(
             UNPROVED, f"without it, its tests fail only for a missing name or cannot run: {why}"
         )
-    if unsteady := _unsteady(bench, suite, diff, witnesses):
+    if unsteady := _unsteady(bench, suite, diff, witnesses, seconds):
         return Proof(UNPROVED, f"its test is flaky: {unsteady}", is_final=True)
     return Proof(PROVED, f"without it, {before.describe(witnesses[0])}", suite, tuple(witnesses))
 
@@ -77,9 +76,11 @@ def _warnings_in(run: Run) -> set[str]:
     return {text for end in run.ends.values() for text in end.get("warnings", ())}
 
 
-def _unsteady(bench: Bench, suite: Suite, diff: str, tests: list[str]) -> str | None:
+def _unsteady(
+    bench: Bench, suite: Suite, diff: str, tests: list[str], seconds: float
+) -> str | None:
     """The rounds change their order, so that a test which fails every other time is caught."""
-    deadline = time.monotonic() + _SECONDS_FOR_MORE_ROUNDS
+    deadline = time.monotonic() + seconds
     for number in range(1, _MOST_ROUNDS):
         if number >= _LEAST_ROUNDS and time.monotonic() > deadline:
             break

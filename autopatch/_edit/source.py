@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import _imp
 import ast
 import functools
 import warnings
 from bisect import bisect_right
-from importlib.machinery import EXTENSION_SUFFIXES
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -143,7 +143,7 @@ class Draft:
         source = self.file(name)
         assert source
         stem = source.path.removesuffix(".py")
-        if any(disk.is_file(stem + suffix) for suffix in EXTENSION_SUFFIXES):
+        if any(disk.is_file(stem + suffix) for suffix in _imp.extension_suffixes()):
             raise Conflict(f"Python imports a compiled extension in the place of {name}")
         self.changed[name] = source.spliced(splices, self.owner, edit)
 

@@ -31,13 +31,15 @@ class NoAnchor(Conflict):
     """The text to replace was not found. On an unmeasured version the patch becomes `untested`."""
 
 
-class Replacement(Protocol):
-    module: str
-    old: str
-    new: str
-    within: str | None
-    fixed: str | Sequence[str]
-    place: str
+if TYPE_CHECKING:  # Defining a protocol imports a module, which a mocked `__import__` may refuse.
+
+    class Replacement(Protocol):
+        module: str
+        old: str
+        new: str
+        within: str | None
+        fixed: str | Sequence[str]
+        place: str
 
 
 def apply_edit(

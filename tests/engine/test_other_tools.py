@@ -102,7 +102,10 @@ MOCKS = {
 def test_a_library_that_is_first_imported_under_a_mock(fixed, mocked):
     moved = fixed.catalogue.rename(fixed.folder / "patches")
     code = f"""
-        import sys, typing  # No module of the standard library could load under the mock.
+        import sys, typing
+        # Under the mock, the standard library could not resolve its own lazy imports.
+        class Resolved(typing.NamedTuple):
+            field: "int"
         from unittest import mock
         def refuse(*args, **kwargs):
             raise PermissionError("mocked")

@@ -19,15 +19,7 @@ _LISTS = (
 # Files that install packages by means that only running them would tell.
 _SEARCHED = ("noxfile.py", "tox.toml", "uv.toml", "*.def")
 # Their main job is another, so one that cannot be read is no error.
-_INSTALLERS = (
-    "setup.py",
-    "tox.ini",
-    "dockerfile",
-    "dockerfile.*",
-    "*.dockerfile",
-    "containerfile",
-    "*.ipynb",
-)
+_INSTALLERS = ("setup.py", "tox.ini", "*dockerfile*", "containerfile", "*.ipynb")
 
 
 def read_folder(folder: str) -> Project:

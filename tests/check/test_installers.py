@@ -113,3 +113,10 @@ def test_a_folders_installers_count_and_a_broken_one_is_only_noted(check):
     assert (status, stdout.splitlines()[0]) == (1, "toy 1.3: 1 known bug (Dockerfile.gpu:2)")
     assert "skipped setup.py is not valid Python" in stdout
     assert "is not valid Python" in check.error(None, "setup.py")
+
+
+@pytest.mark.parametrize("name", ["Dockerfile-gpu", "Dockerfile_cpu", "train.Dockerfile"])
+def test_a_folders_dockerfile_is_read_whatever_joins_its_name(check, name):
+    check.write("requirements.txt", "toy-lib==1.6")
+    check.write(name, "FROM python\nRUN pip install toy-lib==1.3")
+    assert check.command()[1].startswith(f"toy 1.3: 1 known bug ({name}:2)")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import configparser
 import contextlib
 import os
 import re
@@ -15,6 +14,7 @@ from .document import Table
 from .model import NAME, Dependency, PinError, Project, Text
 from .requirement import IS_A_VARIABLE, add_requirement
 from .requirements_file import RequirementsReader
+from .setup_cfg import parse_ini
 
 _SETUP = re.compile(r"^[ \t]*(?:from|import) (?:setuptools|distutils)\b", re.M)
 _VERSIONED = re.compile(rf"\s*({NAME})\s*(?:\[[^]]*\]\s*)?(?:[<>=!~]=|[<>]|@ )")
@@ -112,11 +112,8 @@ def is_tox(text: str) -> bool:
 
 
 def read_tox(project: Project, path: str, text: str) -> None:
-    parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#",))
-    try:
-        parser.read_string(re.sub(r"\{(?:toxinidir|tox_root)\}(?:/|\{/\})?", "./", text), path)
-    except configparser.Error as error:
-        raise PinError(f"{path} is not a valid tox.ini: {' '.join(str(error).split())}") from error
+    text = re.sub(r"\{(?:toxinidir|tox_root)\}(?:/|\{/\})?", "./", text)
+    parser = parse_ini(path, text, "tox.ini")
     for section in parser.sections():
         for key, value in parser.items(section):
             place = f"{path}: {section}.{key}"

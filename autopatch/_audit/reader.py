@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import ast
 import os
 import re
-import warnings
 
-from .._edit.source import UNPARSABLE
+from .._edit.source import UNPARSABLE, parse
 from . import conda, installers, listing, pipenv, pixi, script, setup_cfg, shell
 from .document import Table, parse_json, parse_toml, parse_yaml
 from .lock_file import is_lock, read_lock
@@ -92,9 +90,7 @@ def _read(project: Project, path: str, text: str) -> None:
 def _read_setup_py(project: Project, path: str, text: str) -> None:
     project.partly_read.append(Text(path, text))
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Its invalid escapes are not this command's concern.
-            installers.read_setup_py(project, path, ast.parse(text))
+        installers.read_setup_py(project, path, parse(text))
     except UNPARSABLE as error:
         raise PinError(f"{path} is not valid Python: {error}") from error
 

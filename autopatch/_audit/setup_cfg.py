@@ -18,14 +18,17 @@ def is_setup_cfg(path: str, text: str) -> bool:
     return path.lower().endswith(".cfg") or bool(_SIGN.search(text))
 
 
-def read_setup_cfg(project: Project, path: str, text: str) -> None:
+def parse_ini(path: str, text: str, kind: str) -> configparser.ConfigParser:
     parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#",))
     try:
         parser.read_string(text, path)
     except configparser.Error as error:
-        raise PinError(
-            f"{path} is not a valid setup.cfg: {' '.join(str(error).split())}"
-        ) from error
+        raise PinError(f"{path} is not a valid {kind}: {' '.join(str(error).split())}") from error
+    return parser
+
+
+def read_setup_cfg(project: Project, path: str, text: str) -> None:
+    parser = parse_ini(path, text, "setup.cfg")
     for section in parser.sections():
         for key, value in parser.items(section):
             place = f"{path}: {section}.{key}"

@@ -114,14 +114,9 @@ class Fixer:
         fronts = {}
         for library, share in suspected:
             stack = Stack(library, request.catalogue)
-            own = {
-                function: weight
-                for function, weight in weights.items()
-                if ranking.library_of(oracle.trace, function) == library.library
-            }
             for ladder, priority in self._ladders(library, given.get(library.library)):
                 suspects = ranking.suspects_in(
-                    oracle.trace, own, words, Library(stack.below()).text
+                    library.library, oracle.trace, weights, words, Library(stack.below()).text
                 )
                 front = Front(library, stack.below(), stack.next_order(), ladder, suspects, words)
                 fronts[front] = share * priority

@@ -99,12 +99,10 @@ class Adapter:
         return None
 
     def _traced(self, tester: _Tests, words: ranking.Vocabulary) -> Iterator[ranking.Suspect]:
-        weights = {
-            function: weight
-            for function, weight in ranking.function_weights(tester.trace, words).items()
-            if ranking.library_of(tester.trace, function) == self.target.library
-        }
-        return ranking.suspects_in(tester.trace, weights, words, self.installed.text)
+        weights = ranking.function_weights(tester.trace, words)
+        return ranking.suspects_in(
+            self.target.library, tester.trace, weights, words, self.installed.text
+        )
 
     def _adapted(self, group: Group) -> Adapted | None:
         foreign: dict[str, list[str]] = collections.defaultdict(list)

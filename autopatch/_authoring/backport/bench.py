@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._catalogue import entries
-from ..._select.settings import Settings
-from ..search.trials import Diff, Outcome, Trials
+from ..search.trials import Diff, Outcome, Trials, users_choice
 from ..target import Target
 from .suites import Suite
 
@@ -104,11 +103,7 @@ class Bench:
     def _start(
         self, scratch: Path, diffs: list[str], beside: Collection[str], tracing: str
     ) -> Outcome:
-        settings = Settings()
-        disabled, enabled = (
-            [word for names in each for word in names.words]
-            for each in (settings.disable, settings.enable)
-        )
+        disabled, enabled = users_choice()
         disabled += [each for each in self.installed if each not in beside]
         return self.trials.run(
             [sys.executable, str(scratch / "main.py"), str(scratch / "request")],

@@ -22,7 +22,7 @@ _MISSING = re.compile(
 
 def has_crashed(trace: Trace, status: int | None) -> bool:
     """Whether the library raised or died, and did not just give a wrong result."""
-    errors = [each for each in trace.errors if each.kind != "SystemExit"]
+    errors = trace.faults
     is_the_librarys = (
         errors and errors[-1].lines[0][0] in trace.files and "Assert" not in errors[-1].kind
     )
@@ -83,7 +83,6 @@ def users_of_the_missing(error: Raised, draft: Draft) -> list[Change]:
 
 def has_got_further(before: Trace, after: Trace) -> bool:
     """Whether the second run fails at a line of the user's that the first never reached."""
-    errors = [each for each in after.errors if each.kind != "SystemExit"]
     known = {(Path(path).name, line) for path, lines in before.user_lines.items() for line in lines}
-    lines = [each for error in errors[-1:] for each in error.lines if after.is_users(each[0])]
+    lines = [each for error in after.faults[-1:] for each in error.lines if after.is_users(each[0])]
     return any((Path(path).name, line) not in known for path, line in lines)

@@ -13,6 +13,7 @@ from ..._select.selection import Selection
 from ..._select.settings import Names, Settings
 from ..target import Target
 from .oracle import Oracle
+from .trials import users_choice
 
 _MOST_TRIED_ALONE = 3
 
@@ -26,7 +27,7 @@ def menders(oracle: Oracle, libraries: list[Target]) -> tuple[list[str], str]:
     records = {each.entry.id: each for each in Survey().records if each.reason in dormant}
     if not (off := [each for each in records if each in able]):
         return [], ""
-    enabled = [word for names in Settings().enable for word in names.words]
+    enabled = users_choice()[1]
 
     def passes(ids: list[str], **variables: str) -> bool:
         choice = " ".join(each for each in records if each not in ids), " ".join(enabled + ids)

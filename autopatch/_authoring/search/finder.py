@@ -81,8 +81,8 @@ class Finder:
         """From a trial that failed. The result is how much of a trial it counts as."""
         failure = self.tester.failure
         usual = {(each.kind, gist(each)) for each in self.tester.trace.errors}
-        errors = outcome.trace.errors if outcome.trace else []
-        new = [e for e in errors if e.kind != "SystemExit" and (e.kind, gist(e)) not in usual]
+        faults = outcome.trace.faults if outcome.trace else []
+        new = [each for each in faults if (each.kind, gist(each)) not in usual]
         is_different = self.tester.is_steady and outcome.symptom != failure.symptom
         if is_different:
             self.say(f"  It fails otherwise: {outcome.last_line[:200]}")
@@ -124,11 +124,12 @@ class Finder:
         weights = {
             function: weight
             for function, weight in ranking.function_weights(trace, front.words).items()
-            if ranking.library_of(trace, function) == front.target.library
-            and ((function.path, function.name) not in before or function.path in raising)
+            if (function.path, function.name) not in before or function.path in raising
         }
         count = len(front.changed)
-        suspects = ranking.suspects_in(trace, weights, front.words, Library(draft).text)
+        suspects = ranking.suspects_in(
+            front.target.library, trace, weights, front.words, Library(draft).text
+        )
         for suspect in itertools.islice(suspects, _MOST_FOLLOWED):
             front.open(suspect)
         return len(front.changed) > count

@@ -106,14 +106,19 @@ def library_of(trace: Trace, function: Function) -> str:
 
 
 def suspects_in(
-    trace: Trace, weights: dict[Function, float], words: Vocabulary, text_of: Callable[[str], str]
+    library: str,
+    trace: Trace,
+    weights: dict[Function, float],
+    words: Vocabulary,
+    text_of: Callable[[str], str],
 ) -> Iterator[Suspect]:
     """The likeliest come first. Each file is parsed only when its turn comes, as that is slow."""
     by_path = collections.defaultdict(list)
     for function in trace.functions.values():
         by_path[function.path].append(function)
     seen = set()
-    for function in sorted(weights, key=lambda each: (-weights[each], each.path, each.line)):
+    own = [each for each in weights if library_of(trace, each) == library]
+    for function in sorted(own, key=lambda each: (-weights[each], each.path, each.line)):
         file = trace.files[function.path]
         names = scope_names(text_of(file))
         scopes = {
@@ -126,7 +131,7 @@ def suspects_in(
         parts = [each for each in scopes if scopes[each] == scope]
         is_known = all(each.calls <= ALL_LINES_AFTER and each.lines for each in parts if each.calls)
         lines = {line for each in parts for line in each.lines}
-        errors = [each for each in trace.errors if each.kind != "SystemExit"][-2:]
+        errors = trace.faults[-2:]
         failing = {n for error in errors for path, n in error.lines if path == function.path}
         ran = failing if not scope else lines if is_known and lines else None
         yield Suspect(file, scope, weights[function], ran, frozenset(failing))
@@ -270,8 +275,7 @@ def _in_tracebacks(trace: Trace, functions: list[Function]) -> dict[Function, fl
     for function in functions:
         by_path[function.path].append(function)
     found: dict[Function, float] = {}
-    errors = [each for each in trace.errors if each.kind != "SystemExit"]
-    for error in errors[-2:]:
+    for error in trace.faults[-2:]:
         lines = [each for each in error.lines if each[0] in by_path]
         depth = 0.0
         for path, line in lines:

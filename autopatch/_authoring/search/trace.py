@@ -95,6 +95,11 @@ class Trace:
                 found[path] = path.rpartition("-packages" + os.sep)[2].replace(os.sep, "/")
         return found
 
+    @property
+    def faults(self) -> list[Raised]:
+        """The errors, without the exits that a script makes on purpose."""
+        return [each for each in self.errors if each.kind != "SystemExit"]
+
     def is_users(self, path: str) -> bool:
         """A launcher in the environment's `bin`, such as `pytest`, is nobody's."""
         is_launcher = (

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from ..._base.processes import Processes
 from ..._base.report import UsageError
-from ..._select.settings import is_on
+from ..._select.settings import Settings, is_on
 from .. import folders
 from ..target import Target
 from .trace import Trace
@@ -70,6 +70,16 @@ class Outcome(NamedTuple):
     def symptom(self) -> tuple[int | None, str]:
         """Equal for two runs that fail alike."""
         return self.status, _NOISE.sub("", " ".join(self.complaint[:_MOST_LINES]))
+
+
+def users_choice() -> tuple[list[str], list[str]]:
+    """What the user's settings disable and enable. A trial's `choice` adds to these."""
+    settings = Settings()
+    disabled, enabled = (
+        [word for names in each for word in names.words]
+        for each in (settings.disable, settings.enable)
+    )
+    return disabled, enabled
 
 
 class Trials:

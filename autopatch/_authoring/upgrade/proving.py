@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 from ..._select.settings import Settings
-from ..search.trials import Diff, Outcome, Trials
+from ..search.trials import Diff, Outcome, Trials, users_choice
 from .fates import APPLIES, CONFLICT, CONTAINED, LOST, NOT_SELECTED, OBSOLETE, REFRESH, Fate
 
 
@@ -17,10 +17,7 @@ class Prover:
     def __init__(self, fates: list[Fate], trials: Trials, time_limit: float) -> None:
         self.fates, self.trials, self.time_limit = fates, trials, time_limit
         settings = Settings()
-        self.disabled, self.enabled = (
-            [word for names in each for word in names.words]
-            for each in (settings.disable, settings.enable)
-        )
+        self.disabled, self.enabled = users_choice()
         self.surviving = [
             fate
             for fate in fates

@@ -142,6 +142,36 @@ def test_a_branch_that_never_ran_follows_a_variable_that_becomes_a_list(box):
     assert "+return max(x * 3, signs[0])" in changed_lines(fix(box))
 
 
+@pytest.mark.parametrize("is_read_elsewhere", [False, True])
+def test_an_attribute_that_a_fix_drops_takes_its_readers_along(box, is_read_elsewhere):
+    def ops(setting, description):
+        return (
+            f"class Scaler:\n    def __init__(self):\n        {setting}\n"
+            f"    def describe(self):\n        return {description}\n"
+            "def scale(x):\n    return x * getattr(Scaler(), 'factor', 1)\n"
+        )
+
+    box.toylib(ops=ops("self.mode = 'plain'", "self.mode"))
+    box.release("1.1", ops=ops("self.factor = 2", "'plain'"))
+    if is_read_elsewhere:
+        write(box.site / "toylib/show.py", "def show(scaler):\n    return scaler.mode\n")
+        assert fix(box, exits=1)["folder"] is None
+    else:
+        assert "+return 'plain'" in changed_lines(fix(box))
+
+
+def test_the_nearest_release_is_cut_down_too(box):
+    def ops(body):
+        return f"def scale(x):\n    y = x\n{body}    return z\n"
+
+    box.toylib(ops=ops("    z = y\n    y = 0\n    y = 1\n"))
+    box.release("1.1", ops=ops("    z = y + y\n    y = 0\n    y = 5\n"))
+    box.release("2.0", ops=ops("    z = scale and 2 * x\n"))
+    done = box.cli("fix", "--json", "--", "python", "repro.py", **box.index)
+    assert "Trying toylib 2.0" in done.stderr and "Trying toylib 1.1" not in done.stderr
+    assert changed_lines(json.loads(done.stdout)) == ["-z = y", "+z = y + y"]
+
+
 def test_a_method_is_found_in_the_base_class_that_it_has_moved_to(box):
     method = "    def times(self, x):\n        return {}\n"
     scale = "LIMIT = 1\ndef scale(x):\n    return Own().times(x)\n"

@@ -11,6 +11,7 @@ from ..._base.report import first_few
 from ..._edit.source import Draft
 from ..names import Library
 from . import ranking
+from .changes import Change
 from .diagnosis import MISFIT, blamed, gist, has_crashed, has_got_further, users_of_the_missing
 from .front import Front, Group
 from .narrowing import narrowed
@@ -140,6 +141,14 @@ class Finder:
 
     def _cut_down(self, front: Front, group: Group) -> Group:
         self.say("  It passes. Cutting it down")
-        rung, passes = group.rung, functools.partial(self.passes, front)
-        changes = narrowed(group.changes, rung, lambda some: passes(Group(rung, some)))
-        return nearest(front, Group(rung, changes), passes)
+        far = self._narrowed(front, group)
+        near = nearest(front, far, functools.partial(self.passes, front))
+        # The nearer release may word the fix in other statements, beside some that it doesn't need.
+        is_the_same = {each.key for each in near.changes} <= {each.key for each in far.changes}
+        return near if is_the_same else self._narrowed(front, near)
+
+    def _narrowed(self, front: Front, group: Group) -> Group:
+        def passes(changes: list[Change]) -> bool:
+            return self.passes(front, Group(group.rung, changes))
+
+        return Group(group.rung, narrowed(group.changes, group.rung, passes))

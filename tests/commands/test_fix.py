@@ -182,6 +182,29 @@ def test_a_method_is_found_in_the_base_class_that_it_has_moved_to(box):
     assert fix(box)["functions"] == ["Own.times"]
 
 
+def test_a_method_is_found_in_the_subclass_that_it_has_moved_to(box):
+    method = "    def times(self, x):\n        {}\n"
+    scale = "def scale(x):\n    return Own().times(x)\n"
+    box.toylib(ops=f"class Own:\n{method.format('return x')}{scale}")
+    classes = (
+        f"class Own:\n{method.format('...')}class Plain(Own):\n{method.format('return 2 * x')}"
+    )
+    box.release("1.1", ops=classes + scale)
+    assert changed_lines(fix(box)) == ["-return x", "+return 2 * x"]
+
+
+def test_deleting_a_call_that_has_only_moved_is_no_fix(box):
+    def ops(before, inside):
+        return (
+            f"def validate(x):\n    assert x > 0\ndef prepare(x):\n{before}    return x\n"
+            f"def scale(x):\n    x = prepare(x)\n    y = 2 * x\n{inside}    return y\n"
+        )
+
+    box.toylib(ops=ops("", "    validate(x)\n"))
+    box.release("1.1", ops=ops("    x > 0 and validate(x)\n", ""))
+    assert fix(box, exits=1)["folder"] is None
+
+
 def test_a_constant_can_be_the_fix(box):
     ops = "FACTOR = 1\ndef scale(x):\n    return x * FACTOR\n"
     box.toylib(ops=ops)

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from ..._base.report import Conflict
 from ..._edit.source import Draft, definitions_in, span_of
 from ..names import Library, tree_or_empty
-from .changes import FUNCTIONS, Change, Differ, Side
+from .changes import FUNCTIONS, Change, Differ, Side, is_inert, words_of
 
 _MOST_HOMES = 4
 
@@ -70,6 +70,10 @@ class Comparison:
         if not home:
             return []
         theirs = self.release.text(home)
+        if _is_abstract(scopes_of(theirs)[its_scope][0]) and not _is_abstract(olds[0]):
+            its_scope = _handed_down(olds[0], side_of(text), its_scope, theirs)
+            if not its_scope:
+                return []
         differ = Differ(file, home, scope, side_of(text), side_of(theirs))
         found = [
             change
@@ -139,6 +143,29 @@ class Comparison:
             for each in self.changes(file, scope)
             if each.splice.start < line <= each.splice.end
         ]
+
+
+def _is_abstract(node: Any) -> bool:
+    if not isinstance(node, FUNCTIONS):
+        return False
+    body = "".join(ast.unparse(each) for each in node.body if not is_inert(each))
+    return (
+        body in ("", "...")
+        or body.startswith("raise NotImplementedError")
+        or any(ast.unparse(each).endswith("abstractmethod") for each in node.decorator_list)
+    )
+
+
+def _handed_down(method: Any, ours: Side, scope: str, theirs: str) -> str:
+    """The likest override of a method whose body the release has moved to a subclass, if any."""
+    owner, scopes = scope.rpartition(".")[0], scopes_of(theirs)
+    shared = {
+        override: (words_of(method, ours) & words_of(scopes[override][0], side_of(theirs))).total()
+        for name, (node, *_) in scopes.items()
+        if owner in map(ast.unparse, getattr(node, "bases", ()))
+        if (override := f"{name}.{method.name}") in scopes
+    }
+    return max(shared, key=shared.__getitem__, default="")
 
 
 def drafted(base: Draft, changes: Iterable[Change]) -> Draft:

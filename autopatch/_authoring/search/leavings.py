@@ -1,11 +1,11 @@
-"""What a change takes away: an attribute or a constant that installed code still reads."""
+"""What a change takes away: an attribute that is still read, or work that has only moved."""
 
 from __future__ import annotations
 
 import ast
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..names import tree_or_empty
@@ -13,6 +13,8 @@ from ..references import assigned_by
 from .changes import Change
 from .comparison import Comparison, scope_names
 from .insertions import Unmet
+
+_MOST_USERS = 3  # files; a helper that more of them call gains callers in every release
 
 
 def former_readers(change: Change, comparison: Comparison) -> Iterator[Change]:
@@ -23,13 +25,36 @@ def former_readers(change: Change, comparison: Comparison) -> Iterator[Change]:
         others = (each for file, each in comparison.installed.texts.items() if file != change.file)
         if any(name in each and use.search(each) for each in others):
             raise Unmet(f"it drops {name}, which other modules use")
-        for index, line in enumerate(text.split("\n")):
+        for number, line in enumerate(text.split("\n"), 1):
             if use.search(line.partition("#")[0]):
-                changes = comparison.changes(change.file, scope_names(text)[index + 1])
-                found = [each for each in changes if each.splice.start <= index < each.splice.end]
-                if not found:
-                    raise Unmet(f"it drops {name}, which line {index + 1} uses")
+                if not (found := comparison.changes_at(change.file, number)):
+                    raise Unmet(f"it drops {name}, which line {number} uses")
                 yield from found
+
+
+def refuse_half_a_move(change: Change, comparison: Comparison) -> None:
+    """Deleting code that the release runs elsewhere would pass by losing what that code does."""
+    if change.new or not change.functions:
+        return
+    for name in sorted(_called_in(change.old) - _called_in([change.functions[1]])):
+        ours = [text for text in comparison.installed.texts.values() if f"{name}(" in text]
+        if len(ours) <= _MOST_USERS and any(f"def {name}(" in text for text in ours):
+            theirs = map(comparison.release.text, comparison.release.files_with(f"{name}("))
+            if new := _callers_of(name, theirs) - _callers_of(name, ours):
+                raise Unmet(f"the call of {name} has moved to {min(new)}")
+
+
+def _called_in(tops: list[Any]) -> set[str]:
+    calls = [node.func for top in tops for node in ast.walk(top) if isinstance(node, ast.Call)]
+    return {getattr(each, "attr", None) or getattr(each, "id", "") for each in calls} - {""}
+
+
+def _callers_of(name: str, texts: Iterable[str]) -> set[str]:
+    return {
+        scope_names(text)[text.count("\n", 0, call.start()) + 1]
+        for text in texts
+        for call in re.finditer(rf"(?<!def )\b{name}\(", text)
+    }
 
 
 def _dropped_by(change: Change, their_text: str) -> set[str]:

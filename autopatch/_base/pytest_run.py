@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import re
@@ -17,6 +18,7 @@ import pytest
 Event = dict[str, Any]
 _FEW_TESTS, _MOST_WARNINGS = 10, 20
 _PASSERS_BY = ("<frozen importlib", f"unittest{os.sep}mock.py", "pkgutil.py", "monkeypatch.py")
+_ERROR = re.compile(r"(?m)^(?:E +)?([\w.]*(?:Error|Exception|Warning)\b.*)")
 _WORST_LAST = ("passed", "skipped", "error", "failed")
 
 
@@ -44,8 +46,8 @@ class _Listener:
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
-            lines = [line for line in str(report.longrepr).splitlines() if line.startswith("E ")]
-            message = lines[-1][1:].strip() if lines else "it cannot be collected"
+            errors = _ERROR.findall(str(report.longrepr))
+            message = errors[-1].strip() if errors else "it cannot be collected"
             self.tell({"id": report.nodeid, "outcome": "error", "message": message})
         elif report.skipped:
             self.tell({"id": report.nodeid, "outcome": "skipped", "message": report.longrepr[2]})
@@ -125,12 +127,14 @@ def run(
 
     With `seconds`, no test starts after that much CPU time.
     """
+    gc.set_threshold(50_000)  # Collecting while a large library loads is a tenth of a short run.
     os.chdir(folder)
     sys.path.insert(0, os.getcwd())
     # Neither the library's settings nor the user's: both may name plugins that are not here.
     # Rewriting assertions would take a library that is also a plugin away from its edits.
     arguments = ["-q", "-c", os.devnull, "--rootdir=.", "--confcutdir=.", "--assert=plain"]
-    arguments += ["--continue-on-collection-errors", "--tb=short", "--disable-warnings"]
+    # Every other style of traceback parses each file in it, which takes longer than most tests.
+    arguments += ["--continue-on-collection-errors", "--tb=native", "--disable-warnings"]
     arguments += [f"-pno:{name}" for name in ("cacheprovider", "autopatch", "randomly")]
     os.environ.pop("PYTEST_ADDOPTS", None)
     del sys.argv[1:]  # Some suites parse them as they are imported.

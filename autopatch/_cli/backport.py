@@ -127,7 +127,7 @@ def _tried(
     memory = Memory(history, options.timeout, options.area_seconds, judge.built_in)
     course = Course(judge, memory, trials, options.timeout)
     course.is_fresh, course.reserves_time = options.fresh, bool(options.into)
-    return course.results(sorted(chances, key=lambda each: -chances[each]), options.jobs)
+    return course.results(chances, options.jobs)
 
 
 def _show_progress(

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from sandbox import OPS, PATCHED, SHOW, Sandbox, write
 
+from autopatch._authoring.backport.waiting import Waiting
+
 MORE = "".join(f"\n\n\n\ndef {name}():\n    return '{name}'\n" for name in "abcdefg")
 TESTS = """\
 import unittest
@@ -236,6 +238,25 @@ def test_a_new_keyword_behind_a_decorator_proves_nothing(box, small):
     small.git("tag", "-f", "v1.0.0")
     small.commit("fix", "Fix h", ("h()", "h(axis=0)"), "def test_h(): ops.h(axis=1)\n")
     assert "missing name" in judge(box, small)["fix"]["detail"]
+
+
+def test_the_librarys_own_use_of_a_missing_name_is_a_bug(box, small):
+    ops = OPS + MORE + "import math, os\ndef floor(x):\n    return os.floor(x)\n"
+    box.toylib(ops=ops)
+    small.commit("release", "More", **{"src/toylib/ops.py": ops})
+    small.git("tag", "-f", "v1.0.0")
+    small.commit("fix", "Fix floor", ("os.floor", "math.floor"), "def test_it(): ops.floor(1)\n")
+    assert judge(box, small)["fix"]["verdict"] == "proved"
+
+
+def test_commits_that_conflict_or_cannot_run_wait():
+    chances = {"gpu": 1.0, "conflict": 0.9, "gpu too": 0.8, "plain": 0.5}
+    files = {name: [name.split()[0]] for name in chances}
+    waiting, order = Waiting(chances, files, "conflict".__eq__), []
+    for _ in chances:
+        order.append(waiting.take())
+        waiting.note(order[-1], could_run="gpu" not in order[-1])
+    assert order == ["gpu", "plain", "gpu too", "conflict"]
 
 
 def test_what_upstream_did_to_a_fix_later(box, small):

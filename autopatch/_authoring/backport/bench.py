@@ -50,6 +50,7 @@ class Bench:
         self.imported: set[str] = set()
         self.missed: set[str] = set()  # not installed, in a run in which some test could not run
         self.seconds_per_run = 0.0
+        self.has_run_a_test = False
 
     def run(
         self,
@@ -94,6 +95,7 @@ class Bench:
             else f"timed out after {self.time_limit:g} s"
         )
         run = Run(ends, "" if summary and ends else last_line, process)
+        self.has_run_a_test |= bool(run.having("passed", *FAILS))
         if summary:
             self.imported.update(summary["imported"])
             if run.problem or any(map(_could_not_run, ends.values())):

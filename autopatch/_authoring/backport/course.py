@@ -10,9 +10,11 @@ from typing import NamedTuple
 from ..search.trials import OutOfTime, Trials
 from .bench import Bench
 from .clone import Commit, GitError
-from .judging import REVERTED, Judge, Judgement
+from .judging import CONFLICT, REVERTED, Judge, Judgement
 from .memory import Memory
 from .proof import PROVED, UNPROVED
+from .suites import is_test_file
+from .waiting import Waiting
 
 _RUNS_TO_WRITE = 2  # for each proved commit, when the set is checked together
 
@@ -32,47 +34,62 @@ class Course:
         self.judge, self.memory, self.trials, self.time_limit = judge, memory, trials, time_limit
         self.is_fresh = self.reserves_time = False
 
-    def results(self, commits: list[Commit], jobs: int) -> Iterator[tuple[Commit, Judged]]:
+    def results(self, chances: dict[Commit, float], jobs: int) -> Iterator[tuple[Commit, Judged]]:
         """As they come. Those for which the time runs out are left out."""
-        pool = ThreadPoolExecutor(jobs)
+        known = {commit: self._known(commit) for commit in chances}
+        new = {commit: chance for commit, chance in chances.items() if not known[commit]}
+        paths = self.judge.history.clone.paths(commit.hash for commit in new)
+        files = {commit: [*filter(is_test_file, paths.get(commit.hash, ()))] for commit in new}
+        waiting, pool = Waiting(new, files, self._conflicts), ThreadPoolExecutor(jobs)
         try:
-            futures = {pool.submit(self._judged, commit, jobs): commit for commit in commits}
-            for future in as_completed(futures):
-                if judged := future.result():
-                    yield futures[future], judged
+            yield from ((each, self._in_the_end(each, old)) for each, old in known.items() if old)
+            futures = [pool.submit(self._next, waiting, jobs) for _ in new]
+            yield from filter(None, (future.result() for future in as_completed(futures)))
         finally:
             self.trials.processes.stop()
             pool.shutdown(cancel_futures=True)
 
-    def _judged(self, commit: Commit, jobs: int) -> Judged | None:
-        lineage = self.judge.lineage
-        if revert := lineage.declared_revert(commit):
+    def _known(self, commit: Commit) -> Judged | None:
+        if revert := self.judge.lineage.declared_revert(commit):
             return Judged(reverted_by(revert))
+        earlier = None if self.is_fresh else self.memory.recall(commit.hash)
+        return earlier and Judged(earlier)
+
+    def _conflicts(self, commit: Commit) -> bool:
         try:
-            judged = self._recalled_or_new(commit, jobs)
-            if judged.judgement.verdict != PROVED:
-                return judged
-            # What came later is never kept, since each fetch may bring more.
-            revert, menders = lineage.afterwards(commit)
+            return self.judge.place(commit).judgement.verdict == CONFLICT
+        except GitError:
+            return False  # Its verdict will say why.
+
+    def _next(self, waiting: Waiting, jobs: int) -> tuple[Commit, Judged] | None:
+        bench = Bench(self.judge.history.target, self.trials, self.time_limit)
+        try:
+            self.trials.seconds_left()
+            commit, start = waiting.take(), time.monotonic()
+            judgement = self.judge.judge(commit, bench)
         except OutOfTime:
             return None
+        except GitError as error:
+            return commit, Judged(Judgement(UNPROVED, str(error)))
+        self.memory.keep(commit.hash, judgement, bench)
+        if bench.seconds_per_run:
+            waiting.note(commit, bench.has_run_a_test)
+        if self.reserves_time and judgement.verdict == PROVED:
+            self.trials.deadline -= _RUNS_TO_WRITE * bench.seconds_per_run / jobs
+        judged = Judged(judgement, round(time.monotonic() - start, 1))
+        return commit, self._in_the_end(commit, judged)
+
+    def _in_the_end(self, commit: Commit, judged: Judged) -> Judged:
+        """What came after a commit is never kept, since each fetch may bring more."""
+        if judged.judgement.verdict != PROVED:
+            return judged
+        try:
+            revert, menders = self.judge.lineage.afterwards(commit)
         except GitError as error:
             return Judged(Judgement(UNPROVED, str(error)))
         if revert:
             return judged._replace(judgement=reverted_by(revert))
         return judged._replace(mended_by=tuple(each.hash for each in menders))
-
-    def _recalled_or_new(self, commit: Commit, jobs: int) -> Judged:
-        if not self.is_fresh and (earlier := self.memory.recall(commit.hash)):
-            return Judged(earlier)
-        self.trials.seconds_left()
-        start = time.monotonic()
-        bench = Bench(self.judge.history.target, self.trials, self.time_limit)
-        judgement = self.judge.judge(commit, bench)
-        self.memory.keep(commit.hash, judgement, bench)
-        if self.reserves_time and judgement.verdict == PROVED:
-            self.trials.deadline -= _RUNS_TO_WRITE * bench.seconds_per_run / jobs
-        return Judged(judgement, round(time.monotonic() - start, 1))
 
 
 def reverted_by(revert: Commit) -> Judgement:

@@ -36,8 +36,11 @@ def lacks_a_name(end: dict[str, Any], suite: Suite, diff: str) -> bool:
 
     if kind == "AttributeError":
         name = re.search(r"(?:no|the) attribute '(\w+)'", message)
-        is_asked_for = end.get("in_tests") or message.startswith("AttributeError: module ")
-        # The library may itself ask for a name that has moved, which is a bug.
+        # A module's `__getattr__` raises inside the library, whoever asks. If the diff replaces a
+        # use of the name, it was the library that asked for one that has moved, which is a bug.
+        is_replaced = name and re.search(rf"(?m)^-.*\.{name[1]}\b", diff)
+        is_of_a_module = message.startswith("AttributeError: module ")
+        is_asked_for = end.get("in_tests") or (is_of_a_module and not is_replaced)
         return bool(
             is_asked_for and (is_added(name[1]) and _uses(suite, name[1]) if name else not diff)
         )

@@ -65,6 +65,11 @@ def clean_environment():
     return {name: value for name, value in os.environ.items() if not name.startswith(skipped)}
 
 
+def _link_or_copy(source, target):
+    """Copying the package takes as long as most tests, and no test rewrites one of its modules."""
+    (os.link if source.endswith((".py", ".pyc")) else shutil.copy)(source, target)
+
+
 class Sandbox:
     def __init__(self, folder, unpacked_wheel):
         self.folder = folder
@@ -82,7 +87,7 @@ class Sandbox:
         )
         self.python.parent.mkdir()
         self.python.symlink_to(base)
-        shutil.copytree(unpacked_wheel, self.site)
+        shutil.copytree(unpacked_wheel, self.site, copy_function=_link_or_copy)
         # wrapt, packaging and pytest come from the environment that runs the tests.
         write(self.site / "dependencies.pth", sysconfig.get_path("purelib"))
 

@@ -96,7 +96,7 @@ def spare_the_syntax_trees() -> None:
 
 
 def end_like_ctrl_c() -> None:
-    """A scheduler's SIGTERM, or a closed terminal, must not leave trials running."""
+    """A scheduler's SIGTERM, or a closed terminal, must not leave child processes running."""
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import collections
 import os
-import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any, TextIO
@@ -15,7 +14,7 @@ from .._inspect.verification import VERDICTS, Outcome, Runner, Trial, judge, wou
 from .._select.record import Record
 from .._select.settings import normalize
 from . import terminal
-from .common import print_json, resolve, stdout_reserved
+from .common import end_like_ctrl_c, print_json, resolve, stdout_reserved
 from .parser import Parser, add_jobs, completes_ids, positive
 
 # Each process imports a large library, and may take a share of one GPU.
@@ -45,8 +44,7 @@ def main(argv: list[str]) -> int:
     absent = sorted({record.entry.library for record in records if record.state == "absent"})
     if not options.json:
         records = [record for record in records if record.state != "absent"]
-    # A scheduler's SIGTERM must not leave reproducers running in sessions of their own.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    end_like_ctrl_c()
     stream = sys.stderr if options.json else sys.stdout
     rows = _run_all(records, Runner(options.timeout), options.jobs, stream)
     if options.json:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -117,9 +116,6 @@ def _by_selection(target: Target, record: Record) -> Fate:
         return Fate(target, record, CONFLICT, record.message())
     if record.selected or record.reason is reasons.OPT_IN:
         return Fate(target, record, APPLIES, "by its `affects`")
-    return Fate(
-        target,
-        record,
-        NOT_SELECTED,
-        re.sub(" does not have the bug", " is not in its `affects`", record.message()),
-    )
+    if record.reason is reasons.OTHER_VERSION:
+        return Fate(target, record, NOT_SELECTED, f"{target} is not in its `affects`")
+    return Fate(target, record, NOT_SELECTED, record.message())

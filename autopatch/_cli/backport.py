@@ -93,7 +93,7 @@ def main(argv: list[str]) -> int:
         )
         chances = choosing.choose(history, options.commits, options.all)
         with stdout_reserved():
-            judge = Judge(history, options.area_seconds)
+            judge = Judge(history, options.area_seconds, is_thorough=bool(options.commits))
         results = (
             _listed(judge, [*chances]) if options.list else _tried(judge, trials, chances, options)
         )
@@ -124,7 +124,9 @@ def _tried(
     paths = history.clone.paths(commit.hash for commit in chances).values()
     if advice := dependencies.advice(history, [path for each in paths for path in each]):
         print(advice, file=sys.stderr)
-    memory = Memory(history, options.timeout, options.area_seconds, judge.built_in)
+    memory = Memory(
+        history, options.timeout, options.area_seconds, judge.built_in, judge.is_thorough
+    )
     course = Course(judge, memory, trials, options.timeout)
     course.is_fresh, course.reserves_time = options.fresh, bool(options.into)
     return course.results(chances, options.jobs)

@@ -249,6 +249,13 @@ def test_the_librarys_own_use_of_a_missing_name_is_a_bug(box, small):
     assert judge(box, small)["fix"]["verdict"] == "proved"
 
 
+def test_a_test_may_use_a_later_name_for_what_the_release_has(box, small):
+    exports = {"src/toylib/__init__.py": "from .ops import scale, first"}
+    small.commit("name", "Export a as first", ("def b(", "first = a\ndef b("), **exports)
+    small.commit("fix", "Fix a", ("'a'", "'A'"), "def test_a(): assert toylib.first() == 'A'\n")
+    assert judge(box, small)["fix"]["verdict"] == "proved"
+
+
 def test_commits_that_conflict_or_cannot_run_wait():
     chances = {"gpu": 1.0, "conflict": 0.9, "gpu too": 0.8, "plain": 0.5}
     files = {name: [name.split()[0]] for name in chances}

@@ -33,8 +33,15 @@ class Adapted(NamedTuple):
     foreign: dict[str, list[str]]
 
 
+class NeedsASearch(Exception):
+    """The commit's own lines are not enough. Looking for more is slow, and can wait."""
+
+
 class Adapter:
-    def __init__(self, history: History, commit: str, footprint: Footprint) -> None:
+    def __init__(
+        self, history: History, commit: str, footprint: Footprint, may_search: bool
+    ) -> None:
+        self.may_search = may_search
         self.target, self.tree = history.target, Tree(history, commit)
         self.installed, self.homes = footprint.installed, footprint.homes
         self.added, self.removed = footprint.added, footprint.removed
@@ -80,6 +87,8 @@ class Adapter:
         finder = Finder(tester, lambda text: None)
         if finder.passes(front, own):
             return self._adapted(own)
+        if not self.may_search:
+            raise NeedsASearch
         tester.observe()
         front.words = words = ranking.Vocabulary(
             tester.trace, tester.texts(), tester.failure.output

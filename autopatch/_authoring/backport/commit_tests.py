@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from . import carrying, suites
+from .exports import Read, with_the_releases_names
 from .history import History
+from .tree import Tree
 
 
 class CommitTests:
     """`changed` has the names of the tests, by file."""
 
-    def __init__(self, history: History, commit: str, paths: list[str]) -> None:
+    def __init__(self, history: History, commit: str, paths: list[str], installed: Read) -> None:
         self.history, self.clone, self.commit, self.paths = history, history.clone, commit, paths
+        self.installed, self.parent = installed, Tree(history, f"{commit}^").text
         self.changed = {
             path: tests
             for path in filter(suites.is_test_file, paths)
@@ -21,9 +24,12 @@ class CommitTests:
 
     def suites(self) -> Iterator[suites.Suite]:
         """The tests in the release's files, and failing that in the commit's own."""
-        earlier = None
+        earlier, library = None, self.history.target.library
         for read in (self._read_merged, self._read_later) if self.changed else ():
-            tests = {path: read(path) for path in self.changed}
+            tests = {
+                path: with_the_releases_names(read(path), library, self.installed, self.parent)
+                for path in self.changed
+            }
             suite = suites.assemble(self.history, tests, set(self.clone.files(self.commit)), read)
             if suite != earlier:
                 yield suite

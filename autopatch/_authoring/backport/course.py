@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import NamedTuple
 
 from ..search.trials import OutOfTime, Trials
+from .adapting import NeedsASearch
 from .bench import Bench
 from .clone import Commit, GitError
 from .judging import CONFLICT, REVERTED, Judge, Judgement
@@ -62,15 +63,19 @@ class Course:
             return False  # Its verdict will say why.
 
     def _next(self, waiting: Waiting, jobs: int) -> tuple[Commit, Judged] | None:
-        bench = Bench(self.judge.history.target, self.trials, self.time_limit)
-        try:
-            self.trials.seconds_left()
-            commit, start = waiting.take(), time.monotonic()
-            judgement = self.judge.judge(commit, bench)
-        except OutOfTime:
-            return None
-        except GitError as error:
-            return commit, Judged(Judgement(UNPROVED, str(error)))
+        while True:
+            bench = Bench(self.judge.history.target, self.trials, self.time_limit)
+            try:
+                self.trials.seconds_left()
+                commit, start = waiting.take(), time.monotonic()
+                judgement = self.judge.judge(commit, bench, commit in waiting.searchable)
+                break
+            except NeedsASearch:
+                waiting.put_back(commit)
+            except OutOfTime:
+                return None
+            except GitError as error:
+                return commit, Judged(Judgement(UNPROVED, str(error)))
         self.memory.keep(commit.hash, judgement, bench)
         if bench.seconds_per_run:
             waiting.note(commit, bench.has_run_a_test)

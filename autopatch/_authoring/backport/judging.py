@@ -60,8 +60,9 @@ class Placed(NamedTuple):
 
 
 class Judge:
-    def __init__(self, history: History, area_seconds: float) -> None:
+    def __init__(self, history: History, area_seconds: float, is_thorough: bool) -> None:
         self.history, self.clone, self.area_seconds = history, history.clone, area_seconds
+        self.is_thorough = is_thorough
         self.area, self.lineage = Area(history), Lineage(history)
         self.installed = Library(history.target.draft())
         records = survey.selection_of(history.target.library).records
@@ -104,21 +105,20 @@ class Judge:
                 target.refuse_native(file.name)
         return target.sort_out(inside, self.history.target)[0]
 
-    def judge(self, commit: Commit, bench: Bench) -> Judgement:
-        """Raises GitError."""
+    def judge(self, commit: Commit, bench: Bench, may_search: bool) -> Judgement:
+        """Raises GitError, and without `may_search`, NeedsASearch."""
         as_it_is, paths, draft, footprint = self.place(commit)
         if not footprint:
             return as_it_is
-        tests = CommitTests(self.history, commit.hash, paths)
+        tests = CommitTests(self.history, commit.hash, paths, self.installed.text)
         if draft and (why := _why_unfit(draft)):
             as_it_is, draft = Judgement(CONFLICT, why), None
         if draft and _changes_only_prose(draft):
             return Judgement(UNPROVED, "it changes only comments or docstrings", as_it_is.diff)
         outcome = self._prove(bench, tests, as_it_is.diff) if draft else None
         if tests.changed and (not outcome or outcome.still_fails):
-            adapted = self._adapt(
-                commit, bench, tests, Adapter(self.history, commit.hash, footprint)
-            )
+            adapter = Adapter(self.history, commit.hash, footprint, may_search)
+            adapted = self._adapt(commit, bench, tests, adapter)
             if adapted and (not outcome or adapted.verdict == PROVED):
                 return adapted
         return (
@@ -173,7 +173,8 @@ class Judge:
         diff, suite, witnesses = render(draft), outcome.suite, outcome.witnesses
         if outcome.verdict == NOT_AFFECTED:
             return Judgement(NOT_AFFECTED, outcome.detail)
-        if outcome.needs_more:
+        # Tests that fail or cannot run are reason enough, unless the user may take it all the same.
+        if outcome.needs_more or (tests.changed and not witnesses and not self.is_thorough):
             return Judgement(UNPROVED, outcome.detail, diff)
         seconds = self.area_seconds * (1 if witnesses else _SHARE_OF_THE_UNPROVED)
         broken, coverage = proof.regression(

@@ -9,7 +9,8 @@ from collections.abc import Callable
 
 from .clone import Commit
 
-_CHANCE_OF_A_CONFLICT = 0.15  # Few can be adapted, and trying takes many runs.
+_CHANCE_OF_A_CONFLICT = 0.15  # Few can be adapted.
+_CHANCE_OF_A_SEARCH = 0.03  # Fewer still need a search that succeeds, and it takes many runs.
 
 
 class Waiting:
@@ -29,6 +30,7 @@ class Waiting:
         self._factors: dict[Commit, float] = {}
         self._tried: collections.Counter[str] = collections.Counter()
         self._ran: collections.Counter[str] = collections.Counter()
+        self.searchable: set[Commit] = set()
         self._lock = threading.Lock()
 
     def take(self) -> Commit:
@@ -42,6 +44,13 @@ class Waiting:
                 if chance >= -expected:
                     return commit
                 heapq.heappush(self._heap, (-chance, turn, commit))
+
+    def put_back(self, commit: Commit) -> None:
+        """It needs a search, which it gets when its turn comes again."""
+        with self._lock:
+            self._factors[commit] = _CHANCE_OF_A_SEARCH
+            self.searchable.add(commit)
+            heapq.heappush(self._heap, (-self._chance(commit), -len(self.searchable), commit))
 
     def note(self, commit: Commit, could_run: bool) -> None:
         with self._lock:

@@ -205,6 +205,32 @@ def test_deleting_a_call_that_has_only_moved_is_no_fix(box):
     assert fix(box, exits=1)["folder"] is None
 
 
+def test_lines_that_have_moved_to_a_helper_are_not_just_deleted(box):
+    body = "    if x < 0:\n        x = x / 2  # the fault\n    return multiply(x, 2)\n"
+    start = "def multiply(x, n):\n    return x * n\ndef scale(x):\n"
+    box.toylib(ops=start + body)
+    box.release("1.1", ops=f"{start}    return _scale(x)\ndef _scale(x):\n{body}")
+    assert fix(box, exits=1)["folder"] is None
+
+
+def test_a_line_that_moves_within_a_function_is_put_in_its_new_place(box):
+    def ops(*lines):
+        return "def scale(x):\n" + "".join(f"    {line}\n" for line in (*lines, "return y"))
+
+    box.toylib(ops=ops("x = max(x, 0)", "y = 2 * x", "y += 0", "y += 0"))
+    box.release("1.1", ops=ops("y = 2 * x", "y += 0", "y += 0", "x = max(x, 0)"))
+    assert changed_lines(fix(box)) == ["-x = max(x, 0)", "+x = max(x, 0)"]
+
+
+def test_a_branch_is_not_taken_from_under_the_opposite_condition(box):
+    def ops(test, first, second):
+        return f"def scale(x):\n    if {test}:\n        {first}\n    else:\n        {second}\n"
+
+    box.toylib(ops=ops("x > 0", "return sum([x, x, 0])", "return -abs(x)"))
+    box.release("1.1", ops=ops("x <= 0", "return -abs(x) * 2", "return sum([x, x, 0])"))
+    assert {"+if x <= 0:", "+return -abs(x) * 2"} <= set(changed_lines(fix(box)))
+
+
 def test_a_constant_can_be_the_fix(box):
     ops = "FACTOR = 1\ndef scale(x):\n    return x * FACTOR\n"
     box.toylib(ops=ops)

@@ -231,7 +231,7 @@ class Differ:
         is_same_kind = type(old) is type(new) and getattr(old, "name", "") == getattr(
             new, "name", ""
         )
-        if not (ours and theirs and is_same_kind):
+        if not (ours and theirs and is_same_kind) or self._has_swapped_branches(ours, theirs):
             lines = range(self.old.start_of(old), old.end_lineno)
             yield self._change(
                 "statement", lines, self.new.text_of([new]), [old], [new], block=block
@@ -262,6 +262,22 @@ class Differ:
                 for side in (ours[a:b], theirs[c:d])
             ]
             yield self._change("statement", lines, text, *nodes, triggers=anywhere, block=block)
+
+    def _has_swapped_branches(self, ours: list[Clause], theirs: list[Clause]) -> bool:
+        """Whether an `if` now asks another question, so that no branch fits the old one."""
+        if ours[0].keyword != "if" or key_of(ours[0].header) == key_of(theirs[0].header):
+            return False
+        if ours[-1].keyword != "else" or theirs[-1].keyword != "else":
+            return False
+        (old_if, old_else), (new_if, new_else) = (
+            [
+                sum((words_of(each, side) for each in clauses[n].body), Counter[str]())
+                for n in (0, -1)
+            ]
+            for side, clauses in ((self.old, ours), (self.new, theirs))
+        )
+        crossed = _overlap(old_if, new_else) + _overlap(old_else, new_if)
+        return crossed > _overlap(old_if, new_if) + _overlap(old_else, new_else)
 
     def _of_clause(
         self, old: Any, new: Any, ours: Clause, theirs: Clause, block: object
@@ -311,8 +327,7 @@ class Differ:
 def _similarity(old: Any, new: Any, ours: Side, theirs: Side) -> float:
     if type(old) is not type(new) and not {type(old), type(new)} <= {ast.Assign, ast.AnnAssign}:
         return 0
-    a, b = words_of(old, ours), words_of(new, theirs)
-    shared = 2 * (a & b).total() / (a.total() + b.total() or 1)
+    shared = _overlap(words_of(old, ours), words_of(new, theirs))
     marks = [
         getattr(each, "targets", None) or getattr(each, "name", None) or _header_of(each)
         for each in (old, new)
@@ -321,6 +336,10 @@ def _similarity(old: Any, new: Any, ours: Side, theirs: Side) -> float:
         marks[0] and key_of(marks[0]) == key_of(marks[1])
     )
     return (1 + shared) / 2 if is_same_subject else shared
+
+
+def _overlap(a: Counter[str], b: Counter[str]) -> float:
+    return 2 * (a & b).total() / (a.total() + b.total() or 1)
 
 
 @lru_cache(4096)

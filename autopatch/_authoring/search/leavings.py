@@ -5,16 +5,18 @@ from __future__ import annotations
 import ast
 import functools
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..names import tree_or_empty
 from ..references import assigned_by
 from .changes import Change
-from .comparison import Comparison, scope_names
+from .comparison import Comparison, scope_names, scopes_of, side_of
 from .insertions import Unmet
 
 _MOST_USERS = 3  # files; a helper that more of them call gains callers in every release
+_TELLING = 10  # characters; a shorter line, such as `else:`, stands everywhere
 
 
 def former_readers(change: Change, comparison: Comparison) -> Iterator[Change]:
@@ -32,10 +34,51 @@ def former_readers(change: Change, comparison: Comparison) -> Iterator[Change]:
                 yield from found
 
 
-def refuse_half_a_move(change: Change, comparison: Comparison) -> None:
-    """Deleting code that the release runs elsewhere would pass by losing what that code does."""
+def other_half_of_a_move(change: Change, comparison: Comparison) -> list[Change]:
+    """Deleting code that the release runs elsewhere would pass by losing what that code does.
+
+    The result runs it in its new place. Raises Unmet if no change of the same file does.
+    """
     if change.new or not change.functions:
-        return
+        return []
+    ours = comparison.installed.text(change.file)
+    deleted = _telling_lines(side_of(ours).lines[change.splice.start : change.splice.end])
+    before, after = (
+        _scopes_with(deleted, text) for text in (ours, comparison.release.text(change.home))
+    )
+    found = []
+    for scope in sorted(after - before | after & {change.scope}):
+        if scope in scopes_of(ours):
+            others = comparison.changes(change.file, scope)
+            found += [each for each in others if deleted & _telling_lines(each.splice.new)]
+        else:
+            others = comparison.changes(change.file, change.scope)
+            found += [each for each in others if scope.rpartition(".")[2] in _called_in(each.new)]
+    if not found and change.scope not in after and len(after) >= len(before) and after - before:
+        raise Unmet(f"its lines have moved to {min(after - before)}")
+    if not found:
+        _refuse_a_moved_call(change, comparison)
+    return found
+
+
+def _telling_lines(lines: Iterable[str]) -> set[str]:
+    stripped = (line.strip() for line in lines)
+    return {line for line in stripped if len(line) >= _TELLING and not line.startswith("#")}
+
+
+def _scopes_with(lines: set[str], text: str) -> set[str]:
+    """Those that have more than half of these lines."""
+    held = {
+        (scope_names(text)[number], line)
+        for number, line in enumerate(map(str.strip, side_of(text).lines), 1)
+        if line in lines
+    }
+    counts = Counter(scope for scope, _ in held)
+    return {scope for scope, count in counts.items() if 2 * count > len(lines)}
+
+
+def _refuse_a_moved_call(change: Change, comparison: Comparison) -> None:
+    assert change.functions
     for name in sorted(_called_in(change.old) - _called_in([change.functions[1]])):
         ours = [text for text in comparison.installed.texts.values() if f"{name}(" in text]
         if len(ours) <= _MOST_USERS and any(f"def {name}(" in text for text in ours):

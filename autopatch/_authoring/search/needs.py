@@ -18,7 +18,7 @@ from . import callers
 from .changes import FUNCTIONS, IMPORTS, Change, is_inert, key_of
 from .comparison import Comparison, scopes_of
 from .insertions import Insertions, Unmet, scope_in
-from .leavings import former_readers, refuse_half_a_move
+from .leavings import former_readers, other_half_of_a_move
 from .variables import bound_in, nodes_in, read_in, tied_to
 
 _MOST_LINES, _MOST_FILES = 400, 6  # that one change may bring with it, and may be searched for it
@@ -61,7 +61,7 @@ class Needs:
 
     def _of(self, change: Change) -> Iterator[Change]:
         local = bound_in(change.new if change.functions or change.kind == "member" else [])
-        refuse_half_a_move(change, self.comparison)
+        yield from other_half_of_a_move(change, self.comparison)
         yield from former_readers(change, self.comparison)
         if change.functions:
             local |= bound_in([change.functions[1]], inside=True)

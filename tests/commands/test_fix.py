@@ -231,6 +231,41 @@ def test_a_branch_is_not_taken_from_under_the_opposite_condition(box):
     assert {"+if x <= 0:", "+return -abs(x) * 2"} <= set(changed_lines(fix(box)))
 
 
+def test_a_body_that_has_moved_to_a_helper_is_compared_there(box):
+    body = "    y = abs(x) + min(x, 0) + min(x, 0)\n    z = y * {}\n    return int(z)\n"
+    box.toylib(ops="def scale(x):\n" + body.format(1))
+    wrapper = "def scale(x):\n    return _scale(x, True)\ndef _scale(x, is_new):\n    x *= is_new\n"
+    box.release("1.1", ops=wrapper + body.format(2))
+    assert changed_lines(fix(box)) == ["-z = y * 1", "+z = y * 2"]
+
+
+@pytest.mark.parametrize("fault", ["x", "x / 0"])
+def test_a_change_that_calls_a_faulty_helper_brings_the_fix_of_that_helper(box, fault):
+    ops = "def _double(x):\n    return {}\ndef scale(x):\n    return {}\n"
+    box.toylib(ops=ops.format(fault, "x"))
+    box.release("1.1", ops=ops.format("2 * x", "_double(x)"))
+    assert sorted(fix(box)["functions"]) == ["_double", "scale"]
+
+
+def test_a_module_is_named_as_the_installed_file_imports_it(box):
+    inner = "def double(x):\n    return 2 * x\n"
+    imports = "from toylib import outer as tools\nfrom toylib import inner\n"
+    box.toylib(ops=f"{imports}def scale(x):\n    return x\n")
+    write(box.site / "toylib/inner.py", inner)
+    write(box.site / "toylib/outer.py", "NAME = 'outer'\n")
+    ops = "from toylib import inner as tools\ndef scale(x):\n    return tools.double(x)\n"
+    box.release("1.1", ops=ops, inner=inner)
+    assert changed_lines(fix(box)) == ["-return x", "+return inner.double(x)"]
+
+
+def test_a_condition_that_is_split_in_two_is_taken_whole(box):
+    start, end = "def scale(x):\n    if x > 0 and x != 7:\n", "    return x\n"
+    box.toylib(ops=f"{start}        return 2 * x\n{end}")
+    nested = "def scale(x):\n    if x:\n        if x != 7:\n            return 2 * x\n"
+    box.release("1.1", ops=nested + end)
+    assert "+if x != 7:" in changed_lines(fix(box))
+
+
 def test_a_constant_can_be_the_fix(box):
     ops = "FACTOR = 1\ndef scale(x):\n    return x * FACTOR\n"
     box.toylib(ops=ops)

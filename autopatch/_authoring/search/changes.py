@@ -103,6 +103,9 @@ class Side:
     def text_of(self, nodes: list[Any]) -> list[str]:
         return self.lines[self.start_of(nodes[0]) : nodes[-1].end_lineno] if nodes else []
 
+    def words_in(self, block: list[Any]) -> Counter[str]:
+        return sum((words_of(each, self) for each in block if not is_inert(each)), Counter())
+
     def clauses(self, node: Any) -> list[Clause] | None:
         """None for a simple statement, and for one that has a block on its header's line."""
         if not isinstance(getattr(node, "body", None), list):
@@ -148,6 +151,17 @@ class Differ:
     def of_function(self, old: Any, new: Any) -> list[Change]:
         self.functions = (old, new)
         return [] if key_of(old) == key_of(new) else list(self._of_pair(old, new, object()))
+
+    def of_moved_body(self, old: Any, helper: Any, strangers: set[str]) -> list[Change]:
+        """Against the body of a helper, without what reads those of its parameters."""
+        self.functions = (old, helper)
+        return [
+            change
+            for change in self._of_block(old.body, helper.body)
+            if strangers.isdisjoint(
+                getattr(node, "id", "") for top in change.new for node in ast.walk(top)
+            )
+        ]
 
     def of_body(self, old: Any, new: Any) -> list[Change]:
         """Of a module or a class. Definitions and imports have no order, and are left out."""
@@ -269,20 +283,22 @@ class Differ:
             return False
         if ours[-1].keyword != "else" or theirs[-1].keyword != "else":
             return False
-        (old_if, old_else), (new_if, new_else) = (
-            [
-                sum((words_of(each, side) for each in clauses[n].body), Counter[str]())
-                for n in (0, -1)
-            ]
-            for side, clauses in ((self.old, ours), (self.new, theirs))
-        )
-        crossed = _overlap(old_if, new_else) + _overlap(old_else, new_if)
-        return crossed > _overlap(old_if, new_if) + _overlap(old_else, new_else)
+        old_if, old_else = (self.old.words_in(ours[n].body) for n in (0, -1))
+        new_if, new_else = (self.new.words_in(theirs[n].body) for n in (0, -1))
+        crossed = overlap(old_if, new_else) + overlap(old_else, new_if)
+        return crossed > overlap(old_if, new_if) + overlap(old_else, new_else)
 
     def _of_clause(
         self, old: Any, new: Any, ours: Clause, theirs: Clause, block: object
     ) -> Iterator[Change]:
+        is_nested = [[*map(type, each.body)] == [ast.If] for each in (ours, theirs)]
         if key_of(ours.header) != key_of(theirs.header):
+            if isinstance(old, ast.If) and is_nested[0] != is_nested[1]:
+                # Part of the condition has moved into an inner `if`, or out of one.
+                text = self.new.lines[theirs.lines.start : theirs.lines.stop]
+                sides = ([*each.header, *each.body] for each in (ours, theirs))
+                yield self._change("statement", ours.lines, text, *sides, block=block)
+                return
             lines = range(ours.lines.start, self.old.start_of(ours.body[0]))
             text = self.new.lines[theirs.lines.start : self.new.start_of(theirs.body[0])]
             headers = [
@@ -327,7 +343,7 @@ class Differ:
 def _similarity(old: Any, new: Any, ours: Side, theirs: Side) -> float:
     if type(old) is not type(new) and not {type(old), type(new)} <= {ast.Assign, ast.AnnAssign}:
         return 0
-    shared = _overlap(words_of(old, ours), words_of(new, theirs))
+    shared = overlap(words_of(old, ours), words_of(new, theirs))
     marks = [
         getattr(each, "targets", None) or getattr(each, "name", None) or _header_of(each)
         for each in (old, new)
@@ -338,7 +354,7 @@ def _similarity(old: Any, new: Any, ours: Side, theirs: Side) -> float:
     return (1 + shared) / 2 if is_same_subject else shared
 
 
-def _overlap(a: Counter[str], b: Counter[str]) -> float:
+def overlap(a: Counter[str], b: Counter[str]) -> float:
     return 2 * (a & b).total() / (a.total() + b.total() or 1)
 
 

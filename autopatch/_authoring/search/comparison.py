@@ -12,7 +12,8 @@ from typing import Any, Protocol
 from ..._base.report import Conflict
 from ..._edit.source import Draft, definitions_in, span_of
 from ..names import Library, tree_or_empty
-from .changes import FUNCTIONS, Change, Differ, Side, is_inert, words_of
+from . import relocations
+from .changes import FUNCTIONS, Change, Differ, Side
 
 _MOST_HOMES = 4
 
@@ -69,20 +70,24 @@ class Comparison:
             home, its_scope = self._inherited(file, scope)
         if not home:
             return []
-        theirs = self.release.text(home)
-        if _is_abstract(scopes_of(theirs)[its_scope][0]) and not _is_abstract(olds[0]):
-            its_scope = _handed_down(olds[0], side_of(text), its_scope, theirs)
+        theirs = relocations.respelled(self.release.text(home), home, file, self.installed)
+        scopes, ours, side = scopes_of(theirs), side_of(text), side_of(theirs)
+        if relocations.is_abstract(scopes[its_scope][0]) and not relocations.is_abstract(olds[0]):
+            its_scope = relocations.handed_down(olds[0], ours, its_scope, scopes, side)
             if not its_scope:
                 return []
-        differ = Differ(file, home, scope, side_of(text), side_of(theirs))
-        found = [
-            change
-            for old, new in zip(olds, scopes_of(theirs)[its_scope], strict=False)
-            if isinstance(old, FUNCTIONS) == isinstance(new, FUNCTIONS)
-            for change in (differ.of_function if isinstance(old, FUNCTIONS) else differ.of_body)(
-                old, new
-            )
-        ]
+        differ = Differ(file, home, scope, ours, side)
+        if scope and (delegate := relocations.delegate_of(olds[0], ours, its_scope, scopes, side)):
+            found = differ.of_moved_body(olds[0], *delegate)
+        else:
+            found = [
+                change
+                for old, new in zip(olds, scopes[its_scope], strict=False)
+                if isinstance(old, FUNCTIONS) == isinstance(new, FUNCTIONS)
+                for change in (
+                    differ.of_function if isinstance(old, FUNCTIONS) else differ.of_body
+                )(old, new)
+            ]
         return [change for change in found if not self._undoes_a_patch(change)]
 
     def _undoes_a_patch(self, change: Change) -> bool:
@@ -143,29 +148,6 @@ class Comparison:
             for each in self.changes(file, scope)
             if each.splice.start < line <= each.splice.end
         ]
-
-
-def _is_abstract(node: Any) -> bool:
-    if not isinstance(node, FUNCTIONS):
-        return False
-    body = "".join(ast.unparse(each) for each in node.body if not is_inert(each))
-    return (
-        body in ("", "...")
-        or body.startswith("raise NotImplementedError")
-        or any(ast.unparse(each).endswith("abstractmethod") for each in node.decorator_list)
-    )
-
-
-def _handed_down(method: Any, ours: Side, scope: str, theirs: str) -> str:
-    """The likest override of a method whose body the release has moved to a subclass, if any."""
-    owner, scopes = scope.rpartition(".")[0], scopes_of(theirs)
-    shared = {
-        override: (words_of(method, ours) & words_of(scopes[override][0], side_of(theirs))).total()
-        for name, (node, *_) in scopes.items()
-        if owner in map(ast.unparse, getattr(node, "bases", ()))
-        if (override := f"{name}.{method.name}") in scopes
-    }
-    return max(shared, key=shared.__getitem__, default="")
 
 
 def drafted(base: Draft, changes: Iterable[Change]) -> Draft:

@@ -16,8 +16,9 @@ from .diagnosis import MISFIT, blamed, gist, has_crashed, has_got_further, users
 from .front import Front, Group
 from .narrowing import narrowed
 from .nearest import nearest
-from .trace import Trace
+from .trace import Function, Trace
 from .trials import Diff, Outcome, Trials
+from .variables import called_in
 
 
 class Round(NamedTuple):
@@ -90,16 +91,20 @@ class Finder:
         has_died = outcome.status != failure.status and (outcome.status or -1) < 0
         if not (has_died or (new and (is_different or MISFIT.match(new[-1].kind)))):
             front.note_tested(group.changes)
-            if not (is_different and self.follow(front, draft, outcome.trace)):
-                return 1
-            front.keep(group)
-            return 0.5
+            if is_different and self.follow(front, draft, outcome.trace):
+                front.keep(group)
+                return 0.5
+            return 0.5 if self._follow_new_calls(front, group, draft, outcome.trace) else 1
         exact, near = blamed(new[-1], draft) if new else ([], [])
         users = users_of_the_missing(new[-1], draft) if new else []
         # What one object lacks, another may have. What a module lacks, all its users miss.
         is_of_an_object = bool(new) and "object has no" in new[-1].message
         exact = [each for each in exact if each in users and is_of_an_object] or users or exact
         is_further = bool(outcome.trace and has_got_further(self.tester.trace, outcome.trace))
+        if not users and self._follow_new_calls(
+            front, group._replace(changes=exact), draft, outcome.trace
+        ):
+            return 0.5
         if exact and (users or MISFIT.match(new[-1].kind) or not is_further):
             front.ban(exact)
             self.say(f"  Left out for {new[-1].kind}: {exact[0].scope or exact[0].file}")
@@ -120,13 +125,44 @@ class Finder:
         """Suspect what the command has run now, and had not run before."""
         if not trace:
             return False
-        before = {(e.path, e.name) for e in self.tester.trace.functions.values() if e.calls}
         raising = {path for error in trace.errors[-2:] for path, _ in error.lines[:3]}
         weights = {
             function: weight
             for function, weight in ranking.function_weights(trace, front.words).items()
-            if (function.path, function.name) not in before or function.path in raising
+            if self._is_new(function) or function.path in raising
         }
+        return self._suspect(front, draft, trace, weights)
+
+    def _follow_new_calls(
+        self, front: Front, group: Group, draft: Draft, trace: Trace | None
+    ) -> bool:
+        """A change may hand its work to an installed function that needs a change of its own."""
+        if not trace:
+            return False
+        new = [each for each in trace.functions.values() if each.calls and self._is_new(each)]
+        leads = []
+        for change in group.changes:
+            names = called_in(change.new) - called_in(change.old)
+            weights = {
+                each: group.rung.weights[change]
+                for each in new
+                if each.name.rpartition(".")[2] in names and each.path in trace.files
+            }
+            leads += [change] * self._suspect(front, draft, trace, weights)
+        front.keep(group._replace(changes=leads))
+        return bool(leads)
+
+    def _is_new(self, function: Function) -> bool:
+        return (function.path, function.name) not in self._called_before
+
+    @functools.cached_property
+    def _called_before(self) -> set[tuple[str, str]]:
+        return {(e.path, e.name) for e in self.tester.trace.functions.values() if e.calls}
+
+    def _suspect(
+        self, front: Front, draft: Draft, trace: Trace, weights: dict[Function, float]
+    ) -> bool:
+        """Whether some release changes one of these functions, which no trial has taken yet."""
         count = len(front.changed)
         suspects = ranking.suspects_in(
             front.target.library, trace, weights, front.words, Library(draft).text

@@ -14,6 +14,7 @@ from ..references import assigned_by
 from .changes import Change
 from .comparison import Comparison, scope_names, scopes_of, side_of
 from .insertions import Unmet
+from .variables import called_in
 
 _MOST_USERS = 3  # files; a helper that more of them call gains callers in every release
 _TELLING = 10  # characters; a shorter line, such as `else:`, stands everywhere
@@ -53,7 +54,7 @@ def other_half_of_a_move(change: Change, comparison: Comparison) -> list[Change]
             found += [each for each in others if deleted & _telling_lines(each.splice.new)]
         else:
             others = comparison.changes(change.file, change.scope)
-            found += [each for each in others if scope.rpartition(".")[2] in _called_in(each.new)]
+            found += [each for each in others if scope.rpartition(".")[2] in called_in(each.new)]
     if not found and change.scope not in after and len(after) >= len(before) and after - before:
         raise Unmet(f"its lines have moved to {min(after - before)}")
     if not found:
@@ -79,17 +80,12 @@ def _scopes_with(lines: set[str], text: str) -> set[str]:
 
 def _refuse_a_moved_call(change: Change, comparison: Comparison) -> None:
     assert change.functions
-    for name in sorted(_called_in(change.old) - _called_in([change.functions[1]])):
+    for name in sorted(called_in(change.old) - called_in([change.functions[1]])):
         ours = [text for text in comparison.installed.texts.values() if f"{name}(" in text]
         if len(ours) <= _MOST_USERS and any(f"def {name}(" in text for text in ours):
             theirs = map(comparison.release.text, comparison.release.files_with(f"{name}("))
             if new := _callers_of(name, theirs) - _callers_of(name, ours):
                 raise Unmet(f"the call of {name} has moved to {min(new)}")
-
-
-def _called_in(tops: list[Any]) -> set[str]:
-    calls = [node.func for top in tops for node in ast.walk(top) if isinstance(node, ast.Call)]
-    return {getattr(each, "attr", None) or getattr(each, "id", "") for each in calls} - {""}
 
 
 def _callers_of(name: str, texts: Iterable[str]) -> set[str]:

@@ -77,6 +77,11 @@ def read_in(tops: Iterable[Any]) -> set[str]:
     return {node.id for node in nodes + targets if isinstance(node, ast.Name)}
 
 
+def called_in(tops: list[Any]) -> set[str]:
+    calls = [node.func for top in tops for node in ast.walk(top) if isinstance(node, ast.Call)]
+    return {getattr(each, "attr", None) or getattr(each, "id", "") for each in calls} - {""}
+
+
 def _names_bound_by(node: Any) -> list[str]:
     if isinstance(node, ast.Name):
         return [node.id] * isinstance(node.ctx, ast.Store)

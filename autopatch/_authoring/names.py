@@ -12,7 +12,16 @@ from typing import Any, NamedTuple
 
 from .._base import disk, modules
 from .._edit.placing import MAKES_GLOBALS, undefined_globals
-from .._edit.source import DEFINITIONS, UNPARSABLE, Draft, Source, module_of, statements_in, tree_of
+from .._edit.source import (
+    DEFINITIONS,
+    UNPARSABLE,
+    Draft,
+    Source,
+    module_of,
+    parse,
+    statements_in,
+    tree_of,
+)
 from .references import Reference, assigned_by, imported_names, references_in
 
 _MOST_HOPS = 12  # of re-exports and base classes
@@ -39,10 +48,7 @@ def missing_names(draft: Draft) -> list[Missing]:
         removed |= _defined_in(before) - _defined_in(source)
         removed |= set() if source else {module_of(name).rpartition(".")[2]}
         if source:
-            lacking = (
-                undefined_globals(source.text)[0]
-                - undefined_globals(before.text if before else "")[0]
-            )
+            lacking = _undefined_in(source.text) - _undefined_in(before.text if before else "")
             found += [Missing(name, each) for each in sorted(lacking)]
             new = _references(source.text, name) - _references(before.text if before else "", name)
             found += filter(None, (after.missing(name, each) for each in sorted(new)))
@@ -52,6 +58,29 @@ def missing_names(draft: Draft) -> list[Missing]:
             if not removed.isdisjoint(each.path.split(".")) and not earlier.missing(name, each):
                 found += filter(None, [after.missing(name, each)])
     return list(dict.fromkeys(found))
+
+
+@functools.lru_cache(256)
+def _undefined_in(text: str) -> set[str]:
+    """A name that is bound only for type checkers is undefined too, except in an annotation."""
+    undefined = undefined_globals(text)[0]
+    if not any(map(_is_for_type_checkers, tree_or_empty(text).body)):
+        return undefined
+    tree = parse(text)  # The tree of `tree_or_empty` is shared, and must not change.
+    for node in ast.walk(tree):
+        if _is_for_type_checkers(node):
+            node.body = [ast.Pass()]  # type: ignore[attr-defined]
+        for field in ("annotation", "returns"):
+            if getattr(node, field, None):
+                setattr(node, field, ast.Constant(None))
+    try:
+        return undefined | undefined_globals(ast.unparse(tree))[0]
+    except RecursionError:  # The parser takes deeper expressions than `unparse` does.
+        return undefined
+
+
+def _is_for_type_checkers(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and ast.unparse(node.test).split(".")[-1] == "TYPE_CHECKING"
 
 
 def tree_or_empty(text: str) -> ast.Module:

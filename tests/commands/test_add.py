@@ -241,6 +241,23 @@ def test_every_name_that_a_new_line_takes_must_exist(team, line, lacking):
     ) in done.stdout + done.stderr and "ran\n" not in done.stdout + done.stderr
 
 
+@pytest.mark.parametrize(
+    ("line", "is_refused"),
+    [
+        ("Fraction(x)", True),
+        ("y: Fraction = x", False),
+        ("from fractions import Fraction; Fraction(x)", False),
+    ],
+)
+def test_a_name_that_only_type_checkers_import_does_not_exist(team, line, is_refused):
+    ops = "import typing\nif typing.TYPE_CHECKING:\n    from fractions import Fraction\n"
+    ops += "def scale(x):\n    return x\n"
+    team.toylib(ops=ops)
+    diff = team.diff(ops=ops.replace("return", f"{line}\n    return"))
+    done = team.cli("add", diff, "--into", team.catalogue, exits=2 * is_refused)
+    assert ("uses Fraction" in done.stderr) == is_refused
+
+
 def test_a_name_that_another_module_imports_cannot_be_removed(team):
     team.toylib(**{"test/client": "from toylib.ops import LIMIT\n"})
     renamed = OPS.replace("LIMIT", "MOST")

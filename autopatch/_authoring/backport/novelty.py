@@ -20,6 +20,8 @@ _OFFERS = re.compile(
     re.IGNORECASE,
 )
 _CALLS_IT_A_FIX = re.compile(r"\b(\w*fix(e[sd]|ing)?|bugs?)\b", re.IGNORECASE)
+_CLOSES_A_HOLE = re.compile(r"CVE-\d|security|vulnerab|traversal|injection", re.IGNORECASE)
+_REWORDS = re.compile(r"\b(better|improve|clear(er)?|clarify)\b.*\b(error|warning|message)", re.I)
 _REFUSAL = re.compile(r"NotImplementedError|not (yet |currently )?(implemented|supported)", re.I)
 _EXPECTS_A_COMPLAINT = re.compile(
     r'not (raised|triggered)|DID NOT (RAISE|WARN)|" does not match "|Regex pattern did not match'
@@ -59,9 +61,12 @@ def _uses(suite: Suite, name: str) -> bool:
 
 def why_a_feature(commit: Commit, draft: Draft, failure: str) -> str | None:
     """Why a proved commit does more than to mend what the release offers, if it does."""
+    if _CLOSES_A_HOLE.search(commit.subject):
+        return None  # Such a fix often does nothing but to refuse an input.
     if _REFUSAL.search(failure) and not _CALLS_IT_A_FIX.search(commit.subject):
         return "the release says that it does not support this"
-    if _EXPECTS_A_COMPLAINT.search(failure):
+    is_reworded = _REWORDS.search(commit.subject) and not _CALLS_IT_A_FIX.search(commit.subject)
+    if is_reworded or _EXPECTS_A_COMPLAINT.search(failure):
         return "it only adds or rewords an error or a warning"
     offers = not speaks_of_a_fix(commit) or re.search(
         "support|implement|feat", commit.subject, re.I

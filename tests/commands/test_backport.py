@@ -323,13 +323,15 @@ def test_a_fix_that_applies_but_builds_on_an_earlier_change(box, small):
 
 
 def test_features_are_told_from_fixes_and_not_written(box, small):
-    small.commit("quiet", "Return A from a", ("'a'", "'A'"), returns("a", "A"))
+    small.commit("quiet", "Preserve the case in a", ("'a'", "'A'"), returns("a", "A"))
     small.commit("feature", "Add support for capitals", ("'b'", "'B'"), returns("b", "B"))
     small.commit("untested", "Tidy", ("'c'", "'C'"))
+    small.commit("change", "Align d with another library", ("'d'", "'D'"), returns("d", "D"))
     rows = judge(box, small, "--into", "out")
     assert {label: bool(row["written"]) for label, row in rows.items()} == {
         "quiet": True,
         "feature": False,
+        "change": False,
     }
     assert judge(box, small, small.hashes["feature"], "--into", "out")["feature"]["written"]
     write(box.cwd / "test_ours.py", "def test_it(): pass")

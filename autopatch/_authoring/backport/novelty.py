@@ -22,6 +22,15 @@ _OFFERS = re.compile(
 _CALLS_IT_A_FIX = re.compile(r"\b(\w*fix(e[sd]|ing)?|bugs?)\b", re.IGNORECASE)
 _CLOSES_A_HOLE = re.compile(r"CVE-\d|security|vulnerab|traversal|injection", re.IGNORECASE)
 _REWORDS = re.compile(r"\b(better|improve|clear(er)?|clarify)\b.*\b(error|warning|message)", re.I)
+_SAYS_WHAT_WAS_WRONG = re.compile(
+    r"\b(don'?t|do not|never|no longer|should|must|properly|make sure|ensure|preserve|keep|respect"
+    r"|honou?r|propagate|restore|missing|exclude|guard)\b",
+    re.IGNORECASE,
+)
+# A library raises these by accident. It raises a ValueError on purpose, at what it does not offer.
+_ACCIDENT = re.compile(
+    r": (Attribute|Index|Key|Name|UnboundLocal|ZeroDivision|Overflow|Recursion)Error"
+)
 _REFUSAL = re.compile(r"NotImplementedError|not (yet |currently )?(implemented|supported)", re.I)
 _EXPECTS_A_COMPLAINT = re.compile(
     r'not (raised|triggered)|DID NOT (RAISE|WARN)|" does not match "|Regex pattern did not match'
@@ -80,7 +89,13 @@ def why_a_feature(commit: Commit, draft: Draft, failure: str) -> str | None:
                 commit
             ):
                 return f"it gives {function} the parameter {min(added)}"
-    return None
+    is_a_fix = (
+        speaks_of_a_fix(commit)
+        or _CALLS_IT_A_FIX.search(commit.body)
+        or _SAYS_WHAT_WAS_WRONG.search(commit.subject)
+        or _ACCIDENT.search(failure)
+    )
+    return None if is_a_fix else "neither its message nor its test speaks of a bug"
 
 
 def _public_parameters(source: Source | None) -> dict[str, set[str]]:

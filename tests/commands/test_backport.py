@@ -327,11 +327,14 @@ def test_features_are_told_from_fixes_and_not_written(box, small):
     small.commit("feature", "Add support for capitals", ("'b'", "'B'"), returns("b", "B"))
     small.commit("untested", "Tidy", ("'c'", "'C'"))
     small.commit("change", "Align d with another library", ("'d'", "'D'"), returns("d", "D"))
+    new_type = ("'e'", "Letter('E')\nclass Letter(str): pass")
+    small.commit("type", "Make sure that e gives a Letter", new_type, returns("e", "E"))
     rows = judge(box, small, "--into", "out")
     assert {label: bool(row["written"]) for label, row in rows.items()} == {
         "quiet": True,
         "feature": False,
         "change": False,
+        "type": False,
     }
     assert judge(box, small, small.hashes["feature"], "--into", "out")["feature"]["written"]
     write(box.cwd / "test_ours.py", "def test_it(): pass")

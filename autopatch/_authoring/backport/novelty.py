@@ -83,6 +83,9 @@ def why_a_feature(commit: Commit, draft: Draft, failure: str) -> str | None:
     if offers and _OFFERS.match(commit.subject) and not _CALLS_IT_A_FIX.search(commit.subject):
         return "its subject announces something new"
     for name, source in draft.changed.items():
+        new_classes = _public_classes(source) - _public_classes(draft.before(name))
+        if new_classes and not _CALLS_IT_A_FIX.search(commit.subject):
+            return f"it adds the class {min(new_classes)}"
         before = _public_parameters(draft.before(name))
         for function, parameters in _public_parameters(source).items():
             if (added := parameters - before.get(function, parameters)) and not speaks_of_a_fix(
@@ -91,11 +94,15 @@ def why_a_feature(commit: Commit, draft: Draft, failure: str) -> str | None:
                 return f"it gives {function} the parameter {min(added)}"
     is_a_fix = (
         speaks_of_a_fix(commit)
-        or _CALLS_IT_A_FIX.search(commit.body)
         or _SAYS_WHAT_WAS_WRONG.search(commit.subject)
         or _ACCIDENT.search(failure)
     )
     return None if is_a_fix else "neither its message nor its test speaks of a bug"
+
+
+def _public_classes(source: Source | None) -> set[str]:
+    body = tree_or_empty(source.text if source else "").body
+    return {each.name for each in body if isinstance(each, ast.ClassDef) and each.name[0] != "_"}
 
 
 def _public_parameters(source: Source | None) -> dict[str, set[str]]:

@@ -168,7 +168,7 @@ def _write(
         else:
             why = "a built-in patch covers it"
             left_out[commit] = f"it looks like a feature: {each.feature}" if each.feature else why
-    print(f"Checking {len(chosen)} together", file=sys.stderr)
+    print(f"Checking {len(chosen)} together, with two runs for each", file=sys.stderr)
     is_new = not options.into.exists()
     with contextlib.closing(Trials(math.inf)) as trials, stdout_reserved():
         bench = Bench(history.target, trials, options.timeout)

@@ -341,10 +341,11 @@ def test_features_are_told_from_fixes_and_not_written(box, small):
     assert "1 passed" in box.call("-m", "pytest", "-q").stdout
 
 
-def test_a_new_error_is_written_only_if_it_closes_a_hole(box, small):
+def test_a_speed_up_or_a_new_error_is_not_written_unless_it_closes_a_hole(box, small):
     raises = "\ndef test_{0}():\n    import pytest\n    pytest.raises(ValueError, ops.{0})\n".format
     small.commit("hole", "Fix a path traversal", ("'a'", "int('a')"), raises("a"))
     small.commit("strict", "Fix the check of b", ("'b'", "int('b')"), raises("b"))
+    small.commit("faster", "Avoid a copy where possible", ("'d'", "'D'"), returns("d", "D"))
     small.commit("worded", "Better error message", ("'c'", "'C'"), returns("c", "C"))
     rows = judge(box, small, "--into", "out")
     assert {row["verdict"] for row in rows.values()} == {"proved"}

@@ -24,13 +24,14 @@ _CLOSES_A_HOLE = re.compile(r"CVE-\d|security|vulnerab|traversal|injection", re.
 _REWORDS = re.compile(r"\b(better|improve|clear(er)?|clarify)\b.*\b(error|warning|message)", re.I)
 _SAYS_WHAT_WAS_WRONG = re.compile(
     r"\b(don'?t|do not|never|no longer|should|must|properly|make sure|ensure|preserve|keep|respect"
-    r"|honou?r|propagate|restore|missing|exclude|guard)\b",
+    r"|honou?r|propagate|missing|exclude|guard)\b",
     re.IGNORECASE,
 )
 # A library raises these by accident. It raises a ValueError on purpose, at what it does not offer.
 _ACCIDENT = re.compile(
     r": (Attribute|Index|Key|Name|UnboundLocal|ZeroDivision|Overflow|Recursion)Error"
 )
+_SPEEDS_UP = re.compile(r"whe(n|re) possible|fast.?path|faster|speed|performance", re.IGNORECASE)
 _REFUSAL = re.compile(r"NotImplementedError|not (yet |currently )?(implemented|supported)", re.I)
 _EXPECTS_A_COMPLAINT = re.compile(
     r'not (raised|triggered)|DID NOT (RAISE|WARN)|" does not match "|Regex pattern did not match'
@@ -72,19 +73,23 @@ def why_a_feature(commit: Commit, draft: Draft, failure: str) -> str | None:
     """Why a proved commit does more than to mend what the release offers, if it does."""
     if _CLOSES_A_HOLE.search(commit.subject):
         return None  # Such a fix often does nothing but to refuse an input.
-    if _REFUSAL.search(failure) and not _CALLS_IT_A_FIX.search(commit.subject):
+    is_called_a_fix = _CALLS_IT_A_FIX.search(commit.subject)
+    if _REFUSAL.search(failure) and not is_called_a_fix:
         return "the release says that it does not support this"
-    is_reworded = _REWORDS.search(commit.subject) and not _CALLS_IT_A_FIX.search(commit.subject)
-    if is_reworded or _EXPECTS_A_COMPLAINT.search(failure):
+    if _EXPECTS_A_COMPLAINT.search(failure) or (
+        _REWORDS.search(commit.subject) and not is_called_a_fix
+    ):
         return "it only adds or rewords an error or a warning"
+    if _SPEEDS_UP.search(commit.subject) and not is_called_a_fix:
+        return "it only speeds something up"
     offers = not speaks_of_a_fix(commit) or re.search(
         "support|implement|feat", commit.subject, re.I
     )
-    if offers and _OFFERS.match(commit.subject) and not _CALLS_IT_A_FIX.search(commit.subject):
+    if offers and _OFFERS.match(commit.subject) and not is_called_a_fix:
         return "its subject announces something new"
     for name, source in draft.changed.items():
         new_classes = _public_classes(source) - _public_classes(draft.before(name))
-        if new_classes and not _CALLS_IT_A_FIX.search(commit.subject):
+        if new_classes and not is_called_a_fix:
             return f"it adds the class {min(new_classes)}"
         before = _public_parameters(draft.before(name))
         for function, parameters in _public_parameters(source).items():

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 # The module with its leading dots, or "" for a plain `import`; the name; and the name after `as`.
 Import = tuple[str, str, "str | None"]
 _IMPORTS = (ast.Import, ast.ImportFrom)
+_IMPORT_LINE = re.compile(r"\s*(from\s+[\w.]+\s+)?import\b")
 _OPEN_IMPORT = re.compile(r"from\s+[\w.]+\s+import\s*\(")
 
 
@@ -38,9 +39,7 @@ class Members:
             if sign == "-"
             and (found := DEFINITION.match(text) or re.match(r"\s*(\w+) *[:=]", text))
         }
-        self.uses = Counter(_plain_names(outline.tokens.keys))
-        for sign, text in changed:
-            (self.uses.update if sign == "+" else self.uses.subtract)(_plain_names(tokens_of(text)))
+        self.uses = _uses_after(outline, changed)
 
     def splice_for(self, change: Change) -> Splice | None:
         """None if nothing is to be inserted. Raises Conflict."""
@@ -144,6 +143,22 @@ class Members:
         blanks = 1 + (not change.indent and isinstance(new[0], DEFINITIONS)) if new else 0
         following = "".join(self.outline.lines[line : line + 1]).strip()
         return [*[""] * blanks, *lines, *[""] * (blanks if following else 0)]
+
+
+def _uses_after(outline: Outline, changed: list[tuple[str, str]]) -> Counter[str]:
+    """How often the changed file needs each name from its imports at the top."""
+    uses = Counter(_plain_names(outline.tokens.keys))
+    for text in filter(_IMPORT_LINE.match, outline.lines):
+        uses.subtract(_plain_names(tokens_of(text)))
+    for sign, text in changed:
+        if not _IMPORT_LINE.match(text):
+            (uses.update if sign == "+" else uses.subtract)(_plain_names(tokens_of(text)))
+    # An import that the diff moves into a function must not stay at the top.
+    for sign, text in changed:
+        if sign == "+" and text[:1].isspace() and (found := _IMPORT_LINE.match(text)):
+            for name in _plain_names(tokens_of(text[found.end() :])):
+                del uses[name]
+    return uses
 
 
 def _whole_statements(change: Change) -> tuple[list[ast.stmt], list[ast.stmt], list[str]] | None:

@@ -188,6 +188,20 @@ def test_an_import_that_this_release_still_uses_stays():
 
 
 @pytest.mark.parametrize(
+    ("body", "fixed_body"),
+    [
+        ("    return path\n", "    return path\n"),
+        ("    return os.sep\n", "    import os\n    return os.sep\n"),
+    ],
+    ids=["named by another import", "moved into a function"],
+)
+def test_an_import_that_the_diff_removes_does_not_stay(body, fixed_body):
+    text = "from os import path\nimport {}\n{}\n\ndef where():\n{}".format
+    diff = stored(text("re", "import os\n", body), text("re", "", fixed_body))
+    assert applied(diff, text("sys", "import os\n", body)) == text("sys", "", fixed_body)
+
+
+@pytest.mark.parametrize(
     ("old", "new", "drifted"),
     [
         ("str(item)", "repr(item)", OLDER.replace("str(item)", "ascii(item)")),

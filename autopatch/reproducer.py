@@ -47,7 +47,16 @@ def run_tests(
             )
         return None
 
-    run(find_fault)
+    import threading
+
+    try:
+        run(find_fault)
+    except SystemExit as end:
+        # The test of a deadlock leaves a thread behind, for which Python would wait for ever.
+        if threading.active_count() > 1:
+            sys.stdout.flush()
+            os._exit(int(end.code or 0))
+        raise
 
 
 def run_command(folder: str | os.PathLike[str], command: list[str], fails_with: int) -> None:

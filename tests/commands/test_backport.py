@@ -231,6 +231,16 @@ def test_a_stored_test_that_fails_in_a_subtest_shows_the_bug(box, small):
     assert box.json("verify")["patches"][0]["verdict"] == "fixed"
 
 
+def test_a_stored_test_that_leaves_a_hung_thread_shows_the_bug(box, small):
+    test = (
+        "import threading\nfrom toylib import ops\ndef test_it():\n    if ops.a() != 'A':\n"
+        "        threading.Thread(target=threading.Event().wait).start()\n        assert False\n"
+    )
+    small.commit("fix", "Fix a", ("'a'", "'A'"), **{"tests/test_a.py": test})
+    assert judge(box, small, "--into", box.catalogue)["fix"]["written"]
+    assert box.json("verify", "--timeout", "30")["patches"][0]["verdict"] == "fixed"
+
+
 def test_a_new_keyword_behind_a_decorator_proves_nothing(box, small):
     ops = OPS + MORE + "def logged(f):\n    return lambda **k: f(**k)\n@logged\ndef h(): pass\n"
     box.toylib(ops=ops)

@@ -258,6 +258,14 @@ def test_a_name_that_only_type_checkers_import_does_not_exist(team, line, is_ref
     assert ("uses Fraction" in done.stderr) == is_refused
 
 
+def test_a_name_that_is_hidden_from_type_checkers_exists(team):
+    ops = "import typing\nif not typing.TYPE_CHECKING:\n    from fractions import Fraction\n"
+    ops += "def scale(x):\n    return x\n"
+    team.toylib(ops=ops)
+    team.add(ops=ops.replace("return x", "return 2 * Fraction(x)"))
+    assert team.output("import toylib; print(toylib.scale(-1))") == "-2"
+
+
 def test_a_name_that_another_module_imports_cannot_be_removed(team):
     team.toylib(**{"test/client": "from toylib.ops import LIMIT\n"})
     renamed = OPS.replace("LIMIT", "MOST")

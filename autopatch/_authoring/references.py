@@ -124,6 +124,10 @@ def _scope_of(scope: ast.AST, file: str) -> dict[str, str]:
     return imported | assigned
 
 
+def parameter_names(arguments: ast.arguments) -> set[str]:
+    return {each.arg for each in ast.walk(arguments) if isinstance(each, ast.arg)}
+
+
 def assigned_by(node: ast.stmt) -> list[str]:
     """The variables that the statement itself binds, apart from the blocks below it."""
     targets = [*getattr(node, "targets", ()), getattr(node, "target", None)]

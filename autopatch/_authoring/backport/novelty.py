@@ -8,6 +8,7 @@ from typing import Any
 
 from ..._edit.source import Draft, Source, definitions_in
 from ..names import tree_or_empty
+from ..references import parameter_names
 from .choosing import speaks_of_a_fix
 from .clone import Commit
 from .suites import Suite
@@ -112,7 +113,7 @@ def _public_classes(source: Source | None) -> set[str]:
 
 def _public_parameters(source: Source | None) -> dict[str, set[str]]:
     return {
-        name: {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+        name: parameter_names(node.args)
         for name, node in definitions_in(tree_or_empty(source.text if source else ""))
         if hasattr(node, "args") and not re.search(r"(^|\.)_(?!_init__)", name)
     }

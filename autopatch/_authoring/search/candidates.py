@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from ..._base.report import Conflict
 from ..._edit.source import Draft, module_of, span_of
 from ..names import Library
-from ..references import assigned_by
+from ..references import assigned_by, parameter_names
 from .changes import FUNCTIONS, Change
 from .comparison import Comparison, Release, drafted, scopes_of, side_of
 from .needs import Needs
@@ -65,11 +65,10 @@ class Candidates:
         """Whether it serves a new parameter, which the command does not pass."""
         old, new = (
             {
-                node.arg
+                name
                 for e in closure
                 if e.kind == "signature"
-                for node in ast.walk(getattr(e, side)[0])
-                if isinstance(node, ast.arg)
+                for name in parameter_names(getattr(e, side)[0])
             }
             for side in ("old", "new")
         )

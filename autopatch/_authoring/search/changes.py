@@ -291,8 +291,8 @@ class Differ:
     def _of_clause(
         self, old: Any, new: Any, ours: Clause, theirs: Clause, block: object
     ) -> Iterator[Change]:
-        is_nested = [[*map(type, each.body)] == [ast.If] for each in (ours, theirs)]
         if key_of(ours.header) != key_of(theirs.header):
+            is_nested = [[*map(type, each.body)] == [ast.If] for each in (ours, theirs)]
             if isinstance(old, ast.If) and is_nested[0] != is_nested[1]:
                 # Part of the condition has moved into an inner `if`, or out of one.
                 text = self.new.lines[theirs.lines.start : theirs.lines.stop]

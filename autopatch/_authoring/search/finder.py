@@ -148,7 +148,8 @@ class Finder:
                 for each in new
                 if each.name.rpartition(".")[2] in names and each.path in trace.files
             }
-            leads += [change] * self._suspect(front, draft, trace, weights)
+            if weights and self._suspect(front, draft, trace, weights):
+                leads.append(change)
         front.keep(group._replace(changes=leads))
         return bool(leads)
 

@@ -8,6 +8,7 @@ import re
 from typing import Any
 
 from ..names import Library, bindings_of, tree_or_empty
+from ..references import parameter_names
 from .changes import FUNCTIONS, Side, is_inert, overlap, words_of
 
 Scopes = dict[str, list[Any]]
@@ -58,11 +59,7 @@ def delegate_of(
     passed = [*zip(positional[bool(receiver) :], call.args, strict=False)]
     passed += [(each.arg, each.value) for each in call.keywords if each.arg]
     as_they_are = {receiver} | {name for name, value in passed if getattr(value, "id", "") == name}
-    return helper, _parameters(helper) - (as_they_are & _parameters(old))
-
-
-def _parameters(function: Any) -> set[str]:
-    return {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
+    return helper, parameter_names(helper.args) - (as_they_are & parameter_names(old.args))
 
 
 @functools.lru_cache(256)
